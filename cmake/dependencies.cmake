@@ -1,0 +1,21 @@
+# Finds the libraries that Shoal is built on, and gathers them in the target shoal_dependencies.
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+find_path(SHOAL_XXHASH_DIR xxhash.h REQUIRED)
+find_path(SHOAL_VOLK_DIR volk.c REQUIRED)
+find_path(SHOAL_VULKAN_DIR vulkan/vulkan_core.h REQUIRED)
+find_path(SHOAL_SPIRV_HEADERS_DIR spirv/unified1/spirv.h REQUIRED)
+
+find_package(SPIRV-Tools CONFIG REQUIRED)
+find_package(SPIRV-Tools-opt CONFIG REQUIRED)
+find_package(glslang CONFIG REQUIRED)
+find_package(spirv_cross_c_shared CONFIG REQUIRED)
+
+add_library(shoal_dependencies INTERFACE)
+target_include_directories(shoal_dependencies SYSTEM INTERFACE
+  ${SHOAL_XXHASH_DIR} ${SHOAL_VOLK_DIR} ${SHOAL_VULKAN_DIR} ${SHOAL_SPIRV_HEADERS_DIR})
+target_link_libraries(shoal_dependencies INTERFACE
+  glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
+  spirv-cross-c-shared Threads::Threads ${CMAKE_DL_LIBS} m)

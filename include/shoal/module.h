@@ -1,0 +1,68 @@
+/* Compiling source to SPIR-V. This needs no device. */
+#ifndef SHOAL_MODULE_H
+#define SHOAL_MODULE_H
+
+#include "reflection.h"
+
+typedef enum shoal_language {
+    SHOAL_LANGUAGE_AUTO, /* By the path's extension, or else by the look of the source. */
+    SHOAL_LANGUAGE_GLSL,
+    SHOAL_LANGUAGE_WGSL,
+    SHOAL_LANGUAGE_SPIRV
+} shoal_language;
+
+typedef struct shoal_define {
+    const char *name;
+    const char *value; /* NULL means 1. */
+} shoal_define;
+
+/* Text that `#include "name"` finds. */
+typedef struct shoal_snippet {
+    const char *name;
+    const char *text;
+} shoal_snippet;
+
+/* What to compile. Give one of `path`, `source` and `module`. */
+typedef struct shoal_kernel_desc {
+    const char *label; /* Names the kernel in messages; the default is the path. */
+    const char *path;
+    const void *source;   /* Text, or SPIR-V. */
+    size_t source_size;   /* In bytes; 0 for text that ends in a null character. */
+    shoal_module *module; /* Compiled earlier, with its options. */
+    shoal_language language;
+    const char *entry_point; /* Needed only where the source has several. */
+
+    const shoal_define *defines;
+    size_t define_count;
+    const shoal_constant *constants;
+    size_t constant_count;
+
+    /* An include is looked for among the snippets, beside the including file, then on the paths. */
+    const shoal_snippet *snippets;
+    size_t snippet_count;
+    const char *const *include_paths;
+    size_t include_path_count;
+
+    /* The kernel keeps within its views and arrays, so leave out the bounds checks. */
+    bool unchecked;
+    /* The kernel writes workgroup memory before it reads it, so WGSL need not zero it. */
+    bool uninitialized_shared;
+    /* Run at exactly this subgroup width, with every subgroup full. */
+    uint32_t subgroup_size;
+    SHOAL_RESERVED(16);
+} shoal_kernel_desc;
+
+/* Compiles one entry point. The result depends on `desc` and `env` alone. A NULL `env` means
+ * shoal_env_portable(). A module never changes, and is counted by reference. */
+SHOAL_API shoal_status shoal_module_compile(const shoal_env *env, const shoal_kernel_desc *desc,
+                                            shoal_module **module);
+SHOAL_API shoal_module *shoal_module_retain(shoal_module *module);
+SHOAL_API void shoal_module_release(shoal_module *module);
+
+/* What these return lives as long as the module. */
+SHOAL_API const char *shoal_module_label(const shoal_module *module);
+SHOAL_API const shoal_reflection *shoal_module_reflection(const shoal_module *module);
+SHOAL_API const uint32_t *shoal_module_spirv(const shoal_module *module, size_t *word_count);
+SHOAL_API const shoal_diagnostic *shoal_module_warnings(const shoal_module *module, size_t *count);
+
+#endif

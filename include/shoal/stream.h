@@ -1,0 +1,64 @@
+/* Streams: ordered work on a device.
+ *
+ * A stream places barriers, batches and submits by itself. Calls on different streams are ordered
+ * only through tickets. A device's default stream may be used from any thread, and a further
+ * stream from one thread at a time. */
+#ifndef SHOAL_STREAM_H
+#define SHOAL_STREAM_H
+
+#include "status.h"
+
+typedef struct shoal_stream_desc {
+    const char *label;
+    SHOAL_RESERVED(4);
+} shoal_stream_desc;
+
+/* `desc` may be NULL. */
+SHOAL_API shoal_status shoal_stream_create(shoal_device *device, const shoal_stream_desc *desc,
+                                           shoal_stream **stream);
+
+/* Waits for the stream's work and destroys it. A default stream is left as it is. */
+SHOAL_API void shoal_stream_destroy(shoal_stream *stream);
+
+SHOAL_API shoal_device *shoal_stream_device(const shoal_stream *stream);
+
+/* A point in a stream. It is a plain value, good for as long as the stream. */
+typedef struct shoal_ticket {
+    shoal_stream *stream;
+    uint64_t serial;
+} shoal_ticket;
+
+#define SHOAL_FOREVER UINT64_MAX
+
+/* Submits what is queued. The ticket, which may be NULL, stands for all of it. */
+SHOAL_API shoal_status shoal_submit(shoal_stream *stream, shoal_ticket *ticket);
+
+/* Waits for a ticket, from any thread, or fails with SHOAL_ERROR_TIMEOUT. This and every other
+ * wait also report, once, a fault that the device found while running the stream's work, such as a
+ * count past the end of its view. */
+SHOAL_API shoal_status shoal_ticket_wait(shoal_ticket ticket, uint64_t timeout_ns);
+
+/* The same without waiting: work that is still running is no error. */
+SHOAL_API shoal_status shoal_ticket_poll(shoal_ticket ticket, bool *done);
+
+/* Orders the stream's later calls after a ticket of another stream. The host waits only if the
+ * ticket is another device's. */
+SHOAL_API shoal_status shoal_stream_after(shoal_stream *stream, shoal_ticket ticket);
+
+/* Submits what is queued and waits for it. */
+SHOAL_API shoal_status shoal_finish(shoal_stream *stream);
+
+/* Waits for the stream and gives back the scratch memory that it keeps for the algorithms. */
+SHOAL_API shoal_status shoal_stream_trim(shoal_stream *stream);
+
+typedef struct shoal_stream_stats {
+    uint64_t dispatches;
+    uint64_t barriers; /* Between commands of one submission. */
+    uint64_t submissions;
+    uint64_t scratch_bytes; /* Held now. */
+    SHOAL_RESERVED(4);
+} shoal_stream_stats;
+
+SHOAL_API shoal_stream_stats shoal_stream_get_stats(shoal_stream *stream);
+
+#endif

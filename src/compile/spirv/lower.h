@@ -1,0 +1,35 @@
+/* Rewrites a module's SPIR-V into the form that back ends take. */
+#ifndef SHOAL_COMPILE_SPIRV_LOWER_H
+#define SHOAL_COMPILE_SPIRV_LOWER_H
+
+#include "base/arena.h"
+
+#include <shoal/reflection.h>
+
+typedef struct spirv_code {
+    const uint32_t *words;
+    size_t count;
+} spirv_code;
+
+/* What a piece of a split grid reads, as a std140 block, in place of the built-ins. */
+typedef struct grid_piece {
+    uint32_t first_group[4];
+    uint32_t total_groups[4];
+} grid_piece;
+
+typedef struct lower_options {
+    /* Make out-of-range access harmless: reads from buffers give zero and writes are discarded,
+     * and no index leaves its variable. What `env`'s robust access covers is left to it. */
+    bool check_bounds;
+    /* Make the group and invocation built-ins describe a whole grid, of which the dispatch is one
+     * piece. A grid_piece is bound as a uniform block after the kernel's own bindings. */
+    bool split_grid;
+} lower_options;
+
+/* In the result, the bindings that the kernel uses are in set 0, numbered from 0 in the order of
+ * `reflection->bindings`. An array of bindings keeps one number, and push constants take none. The
+ * entry point is named "main". The result lies in `memory`. */
+shoal_status spirv_lower(arena *memory, spirv_code code, const shoal_reflection *reflection,
+                         const shoal_env *env, const lower_options *options, spirv_code *result);
+
+#endif

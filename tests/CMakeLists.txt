@@ -1,0 +1,52 @@
+# Each tests/AREA/test_NAME.c is a program, test_NAME. The other C files of an area are built into
+# all of its programs, and those of support/ into every one.
+#
+# A program that includes support/device.h needs a device, and runs once for each profile of
+# support/device.c. The profile is the test's label; tests with no device are labelled "host".
+
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(test_support PUBLIC PkgConfig::cmocka)
+
+set(profiles full floor)
+
+function(shoal_add_test name program label)
+  add_test(NAME ${name} COMMAND ${program})
+  set(environment SHOAL_TEST_PROFILE=${label} SHOAL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+  list(APPEND environment ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600 ENVIRONMENT "${environment}")
+endfunction()
+
+file(GLOB tests CONFIGURE_DEPENDS */test_*.c)
+foreach(source IN LISTS tests)
+  cmake_path(GET source STEM program)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME area)
+  if(NOT TARGET test_support_${area})
+    file(GLOB helpers CONFIGURE_DEPENDS ${folder}/*.c)
+    list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
+    if(helpers)
+      add_library(test_support_${area} STATIC ${helpers})
+      target_link_libraries(test_support_${area} PUBLIC test_support shoal_internals)
+    else()
+      add_library(test_support_${area} INTERFACE)
+      target_link_libraries(test_support_${area} INTERFACE test_support shoal_internals)
+    endif()
+  endif()
+
+  add_executable(${program} ${source})
+  target_link_libraries(${program} PRIVATE test_support_${area})
+  set_target_properties(${program} PROPERTIES LINKER_LANGUAGE CXX)
+
+  file(STRINGS ${source} needs_device REGEX "^#include \"support/device.h\"")
+  if(needs_device)
+    foreach(profile IN LISTS profiles)
+      shoal_add_test(${program}.${profile} ${program} ${profile})
+    endforeach()
+  else()
+    shoal_add_test(${program} ${program} host)
+  endif()
+endforeach()
