@@ -1,0 +1,31 @@
+/* What turns a front end's SPIR-V, or a user's, into a module: the steps are in their order.
+ *
+ * Results lie in `memory`, and may share words with the input. Messages do not name the kernel. */
+#ifndef SHOAL_COMPILE_SPIRV_SPIRV_H
+#define SHOAL_COMPILE_SPIRV_SPIRV_H
+
+#include "compile/spirv/lower.h"
+
+#include <shoal/module.h>
+
+/* Whether `bytes` start as SPIR-V does, in either byte order. */
+bool spirv_has_magic(const void *bytes, size_t size);
+
+/* Checks SPIR-V that a user supplies, which need not be aligned, and copies it in the host's byte
+ * order. Every other step takes only valid code. */
+shoal_status spirv_validate(arena *memory, const void *bytes, size_t size, const shoal_env *env,
+                            spirv_code *result);
+
+/* Keeps only the compute entry point that `desc` names, or the only one if it names none, and
+ * makes `desc`'s constants the defaults, so that a back end needs no specialisation info. */
+shoal_status spirv_specialize(arena *memory, spirv_code code, const shoal_kernel_desc *desc,
+                              spirv_code *result);
+
+/* Describes specialised code. The result does not point into `code`. A block whose only member
+ * is named "" is a wrapper around a WGSL variable, and has that member's layout. */
+shoal_status spirv_reflect(arena *memory, spirv_code code, shoal_reflection *result);
+
+/* Refuses a kernel that needs a feature which `env` lacks, or that passes one of its limits. */
+shoal_status spirv_check(const shoal_reflection *reflection, const shoal_env *env);
+
+#endif
