@@ -6,6 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 use std::{env, fs};
 
 use futures::executor::block_on;
+use naga::ShaderStage;
 use naga::back::{pipeline_constants, spv};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -15,6 +16,7 @@ use crate::gpu::pipeline;
 use crate::harness::{Fallible, Options, Row, checked, measure_blocking, report};
 use crate::kernels::{MATMUL, NBODY, SCAN};
 
+/// Checks the whole module, and emits its first compute entry point.
 fn to_spirv(source: &str) -> Fallible<Vec<u32>> {
     let module = naga::front::wgsl::parse_str(source)?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module)?;
@@ -30,12 +32,16 @@ fn to_spirv(source: &str) -> Fallible<Vec<u32>> {
         force_loop_bounding: false,
         ..Default::default()
     };
+    let entry = module.entry_points.iter().find(|entry| entry.stage == ShaderStage::Compute);
+    let entry_point = entry.ok_or("no compute entry point")?.name.clone();
+    let only = spv::PipelineOptions { shader_stage: ShaderStage::Compute, entry_point };
     if module.overrides.is_empty() {
-        return Ok(spv::write_vec(&module, &info, &options, None)?);
+        return Ok(spv::write_vec(&module, &info, &options, Some(&only))?);
     }
+    let entry = Some((only.shader_stage, only.entry_point.as_str()));
     let (module, info) =
-        pipeline_constants::process_overrides(&module, &info, None, &Default::default())?;
-    Ok(spv::write_vec(&module, &info, &options, None)?)
+        pipeline_constants::process_overrides(&module, &info, entry, &Default::default())?;
+    Ok(spv::write_vec(&module, &info, &options, Some(&only))?)
 }
 
 fn time_naga(options: &Options, name: &str, source: Fallible<String>) -> bool {

@@ -1,0 +1,201 @@
+#!/usr/bin/env python3
+"""Merges benchmark CSV files and prints Shoal's ratio to each peer, beside its target."""
+
+import argparse
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+COLUMNS = ["work", "size", "library", "device", "calls", "median_us", "min_us", "max_us"]
+
+# The bytes that each algorithm must move for one u32 element. A copy moves 8.
+TRAFFIC = {
+    "sum": 4,
+    "argmin": 4,
+    "scan": 8,
+    "select": 6,
+    "run_length": 5,
+    "histogram": 4,
+    "sort": 36,
+    "sort_pairs": 68,
+}
+ALGORITHMS = " ".join(TRAFFIC)
+
+
+class Key(NamedTuple):
+    work: str
+    size: int
+    library: str
+    calls: int
+
+
+Times = dict[Key, float]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Shoal's rows for `works` set against another row. The first that fits a pair is used."""
+
+    works: str  # Patterns, with spaces between them.
+    library: str
+    goal: float | None  # The least ratio of the other time to Shoal's.
+    calls: int = 1
+    other: str = "{work}"  # {base} is the work without its last suffix.
+    sizes: range = range(1 << 63)
+    weight: float = 1  # Shoal's bytes over the other row's.
+
+
+COMPARISONS = [
+    Comparison("round_trip", "wgpu", 4),
+    Comparison("round_trip", "wgpu", None, other="round_trip.spin"),
+    Comparison("round_trip.mapped", "wgpu", None, other="round_trip"),
+    Comparison("chain_1000", "wgpu", 2),
+    Comparison("replay_1000.host", "shoal", 100, other="chain_1000.host"),
+    Comparison("upload", "wgpu", 10, sizes=range(1 << 27, 1 << 63)),
+    Comparison("download", "wgpu", 4, sizes=range(1 << 27, 1 << 63)),
+    Comparison("wgsl_compile.*", "naga", 2),
+    Comparison("wgsl_matmul wgsl_nbody wgsl_scan", "wgpu", 1 / 1.05, calls=100),
+    Comparison("second_process", "wgpu", 2),
+    Comparison("second_process", "shoal", 10, other="first_process"),
+    Comparison("copy", "cub", None, calls=100),
+    Comparison(ALGORITHMS, "cub", 1.5, calls=100, sizes=range((1 << 20) + 1)),
+    Comparison(ALGORITHMS, "cub", 1, calls=100),
+    Comparison("*", "cub", 0.7, calls=100),
+    Comparison(ALGORITHMS, "lampshade", 2),
+    Comparison("argmin histogram", "shoal", 0.85, calls=100, other="sum"),
+    Comparison("*.counted", "shoal", 1 / 1.1, calls=100, other="{base}"),
+    Comparison("*.[if]32", "shoal", 0.85, calls=100, other="{base}"),
+    Comparison("*.[uif]64", "shoal", 0.85, calls=100, other="{base}", weight=2),
+    Comparison("*", "lampshade", None),
+    Comparison("*", "wgpu", None),
+]
+
+
+class Line(NamedTuple):
+    work: str
+    size: str
+    calls: str
+    shoal_us: str
+    against: str = ""
+    its_us: str = ""
+    ratio: str = ""
+    target: str = ""
+    result: str = ""
+
+
+def read_rows(paths: list[Path]) -> list[dict[str, str]]:
+    rows: list[dict[str, str]] = []
+    for path in paths:
+        with path.open(newline="", encoding="utf-8-sig") as file:
+            reader = csv.DictReader(file)
+            if reader.fieldnames not in (None, COLUMNS):
+                raise SystemExit(f"{path}: the columns must be {','.join(COLUMNS)}")
+            rows.extend(row for row in reader if list(row.values()) != COLUMNS)
+    return rows
+
+
+def at_bandwidth_limit(times: Times, key: Key) -> bool:
+    """Whether Shoal is within 10% of the time that the fastest copy needs for the same traffic."""
+    copies = [time for k, time in times.items() if (k.work, k.size) == ("copy", key.size)]
+    return bool(copies) and times[key] <= 1.1 * min(copies) * TRAFFIC[key.work] / 8
+
+
+def verdict(times: Times, key: Key, comparison: Comparison, ratio: float) -> str:
+    if comparison.goal is None:
+        return ""
+    if ratio >= comparison.goal:
+        return "met"
+    if comparison.library == "lampshade" and at_bandwidth_limit(times, key):
+        return "met (bandwidth)"
+    return "MISSED"
+
+
+def format_size(size: int) -> str:
+    return f"2^{size.bit_length() - 1}" if size > 1024 and size.bit_count() == 1 else f"{size:,}"
+
+
+def describe(times: Times, key: Key) -> Line:
+    return Line(key.work, format_size(key.size), str(key.calls), f"{times[key]:,.1f}")
+
+
+def compare(times: Times, work: str, size: int) -> Iterator[Line]:
+    seen = set()
+    for comparison in COMPARISONS:
+        if size not in comparison.sizes:
+            continue
+        if not any(fnmatchcase(work, pattern) for pattern in comparison.works.split()):
+            continue
+        other = comparison.other.format(work=work, base=work.rpartition(".")[0])
+        # Calls too slow for a run of 100 are compared singly.
+        for calls in (comparison.calls, 1):
+            ours, theirs = (
+                Key(work, size, "shoal", calls),
+                Key(other, size, comparison.library, calls),
+            )
+            if ours not in times or theirs not in times or (other, comparison.library) in seen:
+                continue
+            seen.add((other, comparison.library))
+            ratio = comparison.weight * times[theirs] / times[ours]
+            yield describe(times, ours)._replace(
+                against=comparison.library + ("" if other == work else f" {other}"),
+                its_us=f"{times[theirs]:,.1f}",
+                ratio=f"{ratio:.2f}x",
+                target=f"{comparison.goal:.3g}x" if comparison.goal else "",
+                result=verdict(times, ours, comparison, ratio),
+            )
+
+
+def build_lines(times: Times) -> list[Line]:
+    jobs: dict[tuple[str, int], list[Key]] = {}
+    for key in times:
+        if key.library == "shoal":
+            jobs.setdefault((key.work, key.size), []).append(key)
+    lines: list[Line] = []
+    for (work, size), keys in jobs.items():
+        lines += list(compare(times, work, size)) or [describe(times, key) for key in keys]
+    return lines
+
+
+def print_table(lines: list[Line]) -> None:
+    head = Line("work", "size", "calls", "Shoal, µs", "against", "µs", "ratio", "target", "result")
+    aligns = "<>>><>>><"
+    widths = [max(map(len, column)) for column in zip(head, *lines, strict=True)]
+    rule = ["-" * (w - 1) + (":" if a == ">" else "-") for a, w in zip(aligns, widths, strict=True)]
+    for line in (head, rule, *lines):
+        cells = (f"{cell:{a}{w}}" for cell, a, w in zip(line, aligns, widths, strict=True))
+        print("| " + " | ".join(cells) + " |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE.csv")
+    parser.add_argument("--csv", type=Path, help="write the merged rows here")
+    args = parser.parse_args()
+
+    rows = read_rows(args.files)
+    if args.csv:
+        with args.csv.open("w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
+            writer.writeheader()
+            writer.writerows(rows)
+
+    times = {
+        Key(row["work"], int(row["size"]), row["library"], int(row["calls"])): float(
+            row["median_us"]
+        )
+        for row in rows
+    }
+    lines = build_lines(times)
+    for library, device in sorted({(row["library"], row["device"]) for row in rows}):
+        print(f"- {library}: {device}")
+    print()
+    print_table(lines)
+    results = [line.result for line in lines if line.result]
+    print(f"\n{len(results) - results.count('MISSED')} of {len(results)} measured targets met.")
+
+
+if __name__ == "__main__":
+    main()
