@@ -64,6 +64,8 @@ SHOAL_API shoal_view shoal_cast(shoal_view view, shoal_type type);
 /* The view with its live length read, on the device, from the first element of a u32 view. */
 SHOAL_API shoal_view shoal_counted(shoal_view view, shoal_view count);
 
+/* Of the calls below, only shoal_read() takes a view with a count. */
+
 /* Queues a write of `size` bytes, at most the view's size, to the start of a view. `data` may be
  * reused at once. */
 SHOAL_API shoal_status shoal_write(shoal_stream *stream, shoal_view to, const void *data,

@@ -3,6 +3,7 @@
 #define SHOAL_DISPATCH_H
 
 #include "buffer.h"
+#include "reflection.h"
 
 #include <string.h>
 
@@ -13,17 +14,16 @@ typedef enum shoal_arg_kind {
     SHOAL_ARG_RAW     /* Bytes that are laid out already. */
 } shoal_arg_kind;
 
-/* One argument; make it with the functions below.
- *
- * A name is a variable, a block, a block's instance or a member, and may go on into structs and
- * arrays: "params.lights[2].colour". Numbers and bytes can be given for push constants, uniform
- * blocks and storage that the kernel only reads. */
+/* One argument; make it with the functions below. shoal_reflection_find() describes the names.
+ * Numbers and bytes can be given for push constants, uniform blocks and storage that the kernel
+ * only reads. */
 typedef struct shoal_arg {
     const char *name; /* NULL chooses by `set` and `binding`. */
     shoal_arg_kind kind;
     uint32_t set;
     uint32_t binding;
-    const void *target; /* Set by shoal_kernel_resolve(). */
+    uint64_t resolved_for; /* These two are set by shoal_kernel_resolve(). */
+    shoal_parameter resolved;
     union {
         shoal_view view;
         shoal_scalar scalar;
@@ -93,8 +93,8 @@ static inline shoal_arg shoal_arg_raw(const char *name, const void *data, uint64
     return arg;
 }
 
-/* Looks the names up once, so that a hot loop need only change the values. The arguments then
- * suit this kernel alone, for as long as it lives. */
+/* Looks the names up once, so that a hot loop need only change the values. With any other kernel
+ * the arguments go by name as before. */
 SHOAL_API shoal_status shoal_kernel_resolve(shoal_kernel *kernel, shoal_arg *args, size_t count);
 
 /* Give the grid in one of the first four ways. In `threads` and `groups`, trailing zeros are

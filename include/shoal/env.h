@@ -36,6 +36,7 @@ typedef enum shoal_feature {
     SHOAL_FEATURE_FORWARD_PROGRESS, /* A started workgroup runs on while others wait for it. */
     SHOAL_FEATURE_PUSH_DESCRIPTORS,
     SHOAL_FEATURE_TIMELINES,
+    SHOAL_FEATURE_UNIFIED_MEMORY, /* The host reaches device memory at full speed. */
     SHOAL_FEATURE_COUNT
 } shoal_feature;
 

@@ -99,4 +99,19 @@ typedef struct shoal_reflection {
     SHOAL_RESERVED(8);
 } shoal_reflection;
 
+/* What a name stands for: a binding, or a part of one. */
+typedef struct shoal_parameter {
+    const shoal_binding *binding;
+    const shoal_layout *layout; /* The binding's own, or that of the part. */
+    uint64_t offset;            /* Of the part, from the start of the block. */
+    uint32_t element;           /* In an array of bindings. */
+    bool whole;                 /* It is the binding, or the one member of its block. */
+} shoal_parameter;
+
+/* A name is a variable, a block, a block's instance or a member, and may go on into structs and
+ * arrays: "params.lights[2].colour". A name that the kernel's own code could use hides the others;
+ * any other ambiguity is an error that lists the choices, as an unknown name is. */
+SHOAL_API shoal_status shoal_reflection_find(const shoal_reflection *reflection, const char *name,
+                                             shoal_parameter *parameter);
+
 #endif

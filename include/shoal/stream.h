@@ -48,6 +48,15 @@ SHOAL_API shoal_status shoal_stream_after(shoal_stream *stream, shoal_ticket tic
 /* Submits what is queued and waits for it. */
 SHOAL_API shoal_status shoal_finish(shoal_stream *stream);
 
+/* Between these two, dispatches, algorithms, writes, copies and fills on the stream run nothing,
+ * and reads are refused. The algorithms start compiling the kernels that they would use, and the
+ * end gives the scratch memory that they would need. `scratch_bytes` may be NULL. */
+SHOAL_API shoal_status shoal_rehearsal_begin(shoal_stream *stream);
+SHOAL_API shoal_status shoal_rehearsal_end(shoal_stream *stream, uint64_t *scratch_bytes);
+
+/* Makes the stream hold at least this much scratch memory, so that later calls allocate none. */
+SHOAL_API shoal_status shoal_stream_reserve(shoal_stream *stream, uint64_t scratch_bytes);
+
 /* Waits for the stream and gives back the scratch memory that it keeps for the algorithms. */
 SHOAL_API shoal_status shoal_stream_trim(shoal_stream *stream);
 

@@ -74,6 +74,7 @@ static const char *const feature_names[] = {
     [SHOAL_FEATURE_FORWARD_PROGRESS] = "forward_progress",
     [SHOAL_FEATURE_PUSH_DESCRIPTORS] = "push_descriptors",
     [SHOAL_FEATURE_TIMELINES] = "timelines",
+    [SHOAL_FEATURE_UNIFIED_MEMORY] = "unified_memory",
 };
 _Static_assert(COUNT_OF(feature_names) == SHOAL_FEATURE_COUNT, "every feature has a name");
 

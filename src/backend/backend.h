@@ -1,0 +1,86 @@
+/* The table that each back end fills in. Arguments arrive checked, and any thread may call. */
+#ifndef SHOAL_BACKEND_BACKEND_H
+#define SHOAL_BACKEND_BACKEND_H
+
+#include "backend/command.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "compile/spirv/lower.h"
+
+#include <shoal/device.h>
+
+/* The runtime waits for submission N before it makes submission N + this. */
+enum { BACKEND_MAX_IN_FLIGHT = 16 };
+
+/* A loaded API and the devices that it offers. A back end's object begins with one. */
+typedef struct backend_driver {
+    const shoal_device_info *devices;
+    size_t device_count;
+    const char *problems; /* Why devices were left out, a line each, or "". */
+} backend_driver;
+
+typedef struct backend_device backend_device;
+
+/* A command list in the driver's own form. */
+typedef struct backend_recording backend_recording;
+
+typedef enum memory_kind {
+    MEMORY_DEVICE, /* Fastest for kernels. Mapped only with SHOAL_FEATURE_UNIFIED_MEMORY. */
+    MEMORY_UPLOAD, /* Mapped and quick for kernels to read; the host should only write it. */
+    MEMORY_HOST    /* Mapped, and quick for the host to read and write. */
+} memory_kind;
+
+typedef struct pipeline_binding {
+    shoal_binding_kind kind;
+    uint32_t count;
+} pipeline_binding;
+
+typedef struct pipeline_desc {
+    const char *label;
+    spirv_code code; /* As spirv_lower() leaves it. */
+    const pipeline_binding *bindings;
+    uint32_t binding_count;
+    uint32_t push_size;     /* A multiple of 4. */
+    uint32_t subgroup_size; /* Or 0 for the driver's choice. */
+    bool unchecked;         /* It has no need of robust access. */
+    const text *saved;      /* What `save` got from an earlier build, or NULL. It may be stale. */
+    text *save;             /* If not NULL, receives what makes the next build quick. */
+} pipeline_desc;
+
+typedef struct backend {
+    shoal_backend id;
+
+    /* Only the debug callback of `desc` is used. */
+    shoal_status (*connect)(const shoal_device_desc *desc, backend_driver **driver);
+    void (*disconnect)(backend_driver *driver);
+
+    /* Enables only the features of `env`. The driver outlives the device. */
+    shoal_status (*open)(backend_driver *driver, uint32_t index, const shoal_env *env,
+                         backend_device **device);
+    void (*close)(backend_device *device);
+
+    shoal_status (*memory_create)(backend_device *device, memory_kind kind, uint64_t size,
+                                  backend_memory **memory);
+    void (*memory_destroy)(backend_device *device, backend_memory *memory);
+
+    shoal_status (*pipeline_create)(backend_device *device, const pipeline_desc *desc,
+                                    backend_pipeline **pipeline);
+    void (*pipeline_destroy)(backend_device *device, backend_pipeline *pipeline);
+
+    /* Encodes into `*recording`, which is NULL or one that has finished running. It is the caller's
+     * to destroy even on failure. `list` stays valid for as long as the result may run. */
+    shoal_status (*encode)(backend_device *device, const command_list *list,
+                           backend_recording **recording);
+    void (*recording_destroy)(backend_device *device, backend_recording *recording);
+
+    /* Called by one thread at a time, with serials that count up from 1. On failure the serial
+     * stays unused. */
+    shoal_status (*submit)(backend_device *device, backend_recording *recording, uint64_t serial);
+
+    /* Sets `done` if that submission and all before it finish in time. */
+    shoal_status (*wait)(backend_device *device, uint64_t serial, uint64_t timeout_ns, bool *done);
+} backend;
+
+extern const backend vulkan_backend;
+
+#endif

@@ -1,0 +1,68 @@
+/* A run of commands that is submitted as one, with the barriers that their ranges call for and a
+ * reference to everything that they use. */
+#ifndef SHOAL_RUNTIME_BATCH_H
+#define SHOAL_RUNTIME_BATCH_H
+
+#include "base/map.h"
+#include "runtime/heap.h"
+
+/* Host work that follows a batch, in order: handing over data that was read, or looking for a fault
+ * that a kernel reported. A failure is reported by the next wait on the batch's stream. */
+typedef struct epilogue {
+    shoal_status (*run)(shoal_device *device, const struct epilogue *self);
+    const allocation *source; /* Mapped, and held by the batch. */
+    uint64_t size;
+    void *data;
+} epilogue;
+
+typedef struct batch {
+    list_link link;
+    shoal_stream *stream;
+    uint64_t serial;
+    backend_recording *recording;
+
+    arena memory; /* For whatever its commands and epilogues point to. */
+    ARRAY(command) commands;
+    ARRAY(epilogue) epilogues;
+    ARRAY(shoal_kernel *) kernels;
+    map allocations; /* From the allocation's address to its `tracked`. */
+    list tracked;
+    command_list sealed;
+
+    /* An epoch is the commands between two barriers, which are free to overlap. */
+    uint64_t epoch;
+    size_t epoch_start;
+    usage_mask epoch_usage;
+    bool barrier_owed;
+    bool writes_mapped_memory;
+    uint64_t barriers;
+} batch;
+
+/* A point that a batch can be wound back to. */
+typedef struct batch_mark {
+    size_t commands;
+    size_t epilogues;
+} batch_mark;
+
+shoal_status batch_hold(batch *work, allocation *piece);
+shoal_status batch_hold_kernel(batch *work, shoal_kernel *kernel);
+bool batch_holds(const batch *work, const allocation *piece);
+
+/* Appends a command, with a barrier if it must follow one of the current epoch. Its ranges are
+ * copied, and the time taken does not depend on the length of the batch. */
+shoal_status batch_add(batch *work, const command *next);
+
+batch_mark batch_position(const batch *work);
+void batch_rewind(batch *work, batch_mark mark);
+
+/* Gives the finished list. `after_others` says that earlier submissions may still be running. */
+const command_list *batch_seal(batch *work, bool after_others);
+
+/* Records that the batch was submitted as `serial`, in all that it uses. */
+void batch_stamp(batch *work, uint64_t serial);
+
+/* Lets go of all that the batch holds, and leaves it empty. */
+void batch_clear(batch *work);
+void batch_free(batch *work);
+
+#endif

@@ -1,0 +1,61 @@
+/* An open device.
+ *
+ * Locks are taken in this order: the list of streams, a stream, the setup stream, the queue's
+ * submit lock, its retire lock, and last any of the others. */
+#ifndef SHOAL_RUNTIME_DEVICE_H
+#define SHOAL_RUNTIME_DEVICE_H
+
+#include "base/pool.h"
+#include "runtime/queue.h"
+
+struct shoal_device {
+    atomic_uint opens;      /* Handles that are yet to be closed. */
+    atomic_uint references; /* One for all of those, and one for each object made on it. */
+
+    const backend *api;
+    backend_driver *driver;
+    backend_device *handle;
+    shoal_device_info info;
+
+    pool workers;
+    heap memory;
+    work_queue queue;
+
+    pthread_mutex_t streams_lock;
+    list streams;
+    shoal_stream *default_stream;
+
+    /* Gives new buffers their contents, and is submitted ahead of any other stream. */
+    shoal_stream *setup_stream;
+    atomic_bool setup_pending;
+
+    pthread_mutex_t builtins_lock;
+    map builtins;
+};
+
+/* Opens one of a driver's devices. On success the device owns the driver. */
+shoal_status device_create(const backend *api, backend_driver *driver, uint32_t index,
+                           const shoal_device_desc *desc, shoal_device **device);
+
+/* shoal_device_open() over the given back ends, in order of preference. */
+shoal_status device_choose(const backend *const *apis, size_t api_count,
+                           const shoal_device_desc *desc, shoal_device **device);
+
+shoal_device *device_retain(shoal_device *device);
+void device_release(shoal_device *device);
+
+/* Submits what any stream has queued, or only the batches that use `piece` if that is not NULL.
+ * The caller holds no stream. */
+shoal_status device_submit_all(shoal_device *device, const allocation *piece);
+
+static inline uint64_t device_limit(const shoal_device *device, shoal_limit limit)
+{
+    return device->info.env.limits[limit];
+}
+
+static inline bool device_has(const shoal_device *device, shoal_feature feature)
+{
+    return shoal_env_has(&device->info.env, feature);
+}
+
+#endif

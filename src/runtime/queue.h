@@ -1,0 +1,45 @@
+/* The one line of submissions that a device's streams share. Each gets the next serial, and starts
+ * after those before it, so a stream is ordered after anything that has been submitted. */
+#ifndef SHOAL_RUNTIME_QUEUE_H
+#define SHOAL_RUNTIME_QUEUE_H
+
+#include "runtime/batch.h"
+
+typedef struct work_queue {
+    pthread_mutex_t submit_lock;
+    pthread_mutex_t retire_lock;
+    pthread_mutex_t lock;                  /* For `spare`, `loss` and the streams' faults. */
+    batch *running[BACKEND_MAX_IN_FLIGHT]; /* By serial. */
+    list spare;
+    _Atomic uint64_t submitted;
+    _Atomic uint64_t retired; /* Finished, with its epilogues run and its references let go. */
+    atomic_bool lost;
+    saved_error loss;
+} work_queue;
+
+void queue_init(shoal_device *device);
+void queue_destroy(shoal_device *device);
+
+/* Fails once the device is lost. */
+shoal_status queue_check(shoal_device *device);
+
+/* Marks the device as lost if `status` says so, and gives it back. */
+shoal_status queue_note(shoal_device *device, shoal_status status);
+
+/* Gives an empty batch, and takes back one that will not be submitted. */
+shoal_status queue_take_batch(shoal_device *device, batch **work);
+void queue_return_batch(shoal_device *device, batch *work);
+
+/* Takes a batch that has commands. On failure it is still the caller's, unchanged. */
+shoal_status queue_submit(shoal_device *device, batch *work, uint64_t *serial);
+
+/* Sets `done` if the submission is retired in time. */
+shoal_status queue_wait(shoal_device *device, uint64_t serial, uint64_t timeout_ns, bool *done);
+
+/* Waits for it however long that takes. */
+shoal_status queue_finish(shoal_device *device, uint64_t serial);
+
+/* Reports, and forgets, the first failure of the stream's epilogues. */
+shoal_status queue_take_fault(shoal_stream *stream);
+
+#endif

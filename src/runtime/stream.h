@@ -1,0 +1,70 @@
+/* Recording into a stream.
+ *
+ * A call that records is bracketed by stream_begin() and stream_end(). Brackets nest, so an
+ * algorithm makes ordinary calls such as shoal_dispatch() inside its own. The outermost one makes
+ * the whole a unit: no other thread's commands come between, and on failure none of it runs. The
+ * other functions here may only be called inside a bracket. */
+#ifndef SHOAL_RUNTIME_STREAM_H
+#define SHOAL_RUNTIME_STREAM_H
+
+#include "runtime/device.h"
+#include "runtime/scratch.h"
+
+#include <shoal/buffer.h>
+#include <shoal/stream.h>
+
+struct shoal_stream {
+    shoal_device *device;
+    const char *label;
+    list_link link;
+    saved_error fault; /* Under the queue's lock. */
+
+    pthread_mutex_t lock; /* Recursive. */
+    unsigned depth;
+    batch *batch;
+    batch_mark call_start;
+    size_t batch_limit; /* The number of commands at which the batch is submitted. */
+    uint64_t staged;    /* Bytes of temporary memory that the batch holds. */
+    uint64_t serial;    /* Of its last submission. */
+    arena call_memory;  /* Emptied when the outermost bracket ends. */
+    scratch_space scratch;
+    bool rehearsing; /* Commands are to be left out; see shoal_rehearsal_begin(). */
+    shoal_stream_stats stats;
+};
+
+/* A stream that holds no reference to its device. Neither call needs a bracket. */
+shoal_status stream_create(shoal_device *device, const char *label, shoal_stream **stream);
+void stream_destroy(shoal_stream *stream);
+
+/* Refuses a null stream and a lost device. Only on success is stream_end() owed. */
+shoal_status stream_begin(shoal_stream *stream);
+
+/* Gives `status`, or the reason why a full batch could not be submitted. */
+shoal_status stream_end(shoal_stream *stream, shoal_status status);
+
+/* Submits now. What the call has recorded so far can no longer be taken back. */
+shoal_status stream_flush(shoal_stream *stream);
+
+shoal_status stream_record(shoal_stream *stream, const command *next);
+shoal_status stream_add_epilogue(shoal_stream *stream, epilogue step);
+
+/* Memory that lasts until the current batch has run. */
+shoal_status stream_temporary(shoal_stream *stream, heap_zone zone, uint64_t size,
+                              allocation **piece);
+
+/* A view of the first `size` bytes of an allocation that the batch holds, good until the outermost
+ * bracket ends. */
+shoal_status stream_view_of(shoal_stream *stream, allocation *piece, uint64_t size,
+                            shoal_view *view);
+
+/* Gives a view of one zeroed u32, aligned for binding. If a kernel stores anything else there, the
+ * next wait fails with `status` and says that `what` of `label` was that number, past `limit`.
+ * `what` is a constant string, such as "the count of buffer". */
+shoal_status stream_fault_word(shoal_stream *stream, shoal_status status, const char *what,
+                               const char *label, uint64_t limit, shoal_view *word);
+
+/* The fault word for a counted view. A kernel that finds the count past the view's length stores
+ * the count there, and keeps within the view. */
+shoal_status stream_count_fault_word(shoal_stream *stream, shoal_view counted, shoal_view *word);
+
+#endif
