@@ -18,6 +18,7 @@
 #include "kernel.h"
 #include "module.h"
 #include "reflection.h"
+#include "sort.h"
 #include "status.h"
 #include "stream.h"
 #include "types.h"
