@@ -11,13 +11,19 @@
 #ifndef SHOAL_SHOAL_H
 #define SHOAL_SHOAL_H
 
+#include "algorithm.h"
 #include "buffer.h"
 #include "device.h"
 #include "dispatch.h"
 #include "env.h"
+#include "histogram.h"
 #include "kernel.h"
+#include "map.h"
 #include "module.h"
+#include "reduce.h"
 #include "reflection.h"
+#include "scan.h"
+#include "select.h"
 #include "sort.h"
 #include "status.h"
 #include "stream.h"

@@ -31,6 +31,7 @@ struct shoal_device {
 
     pthread_mutex_t builtins_lock;
     map builtins;
+    unsigned forced_strategies; /* Set only by the algorithms' tests. */
 };
 
 /* Opens one of a driver's devices. On success the device owns the driver. */
