@@ -18,4 +18,4 @@ target_include_directories(shoal_dependencies SYSTEM INTERFACE
   ${SHOAL_XXHASH_DIR} ${SHOAL_VOLK_DIR} ${SHOAL_VULKAN_DIR} ${SHOAL_SPIRV_HEADERS_DIR})
 target_link_libraries(shoal_dependencies INTERFACE
   glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
-  spirv-cross-c-shared Threads::Threads ${CMAKE_DL_LIBS} m)
+  SPIRV-Tools-opt spirv-cross-c-shared Threads::Threads ${CMAKE_DL_LIBS} m)

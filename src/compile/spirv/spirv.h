@@ -16,6 +16,9 @@ bool spirv_has_magic(const void *bytes, size_t size);
 shoal_status spirv_validate(arena *memory, const void *bytes, size_t size, const shoal_env *env,
                             spirv_code *result);
 
+/* Refuses code of a newer version than `env` takes. */
+shoal_status spirv_check_version(spirv_code code, const shoal_env *env);
+
 /* Keeps only the compute entry point that `desc` names, or the only one if it names none, and
  * makes `desc`'s constants the defaults, so that a back end needs no specialisation info. */
 shoal_status spirv_specialize(arena *memory, spirv_code code, const shoal_kernel_desc *desc,

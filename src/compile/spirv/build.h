@@ -1,0 +1,62 @@
+/* Making types, constants and code. Code goes before the module's cursor. */
+#ifndef SHOAL_COMPILE_SPIRV_BUILD_H
+#define SHOAL_COMPILE_SPIRV_BUILD_H
+
+#include "compile/spirv/ir.h"
+
+/* Adds a type, constant or variable after the module's others, and gives its id. */
+uint32_t ir_global(ir_module *m, SpvOp op, uint32_t type, ir_words args);
+
+/* The same, unless the module has an equal one. Not for arrays and structs, whose decorations
+ * tell them apart. */
+uint32_t ir_intern(ir_module *m, SpvOp op, uint32_t type, ir_words args);
+
+uint32_t ir_bool_type(ir_module *m);
+uint32_t ir_u32_type(ir_module *m);
+uint32_t ir_f32_type(ir_module *m);
+
+/* With one lane, the scalar itself. */
+uint32_t ir_vector_type(ir_module *m, uint32_t scalar, uint32_t lanes);
+uint32_t ir_pointer_type(ir_module *m, SpvStorageClass storage, uint32_t pointee);
+
+uint32_t ir_u32(ir_module *m, uint32_t value);
+uint32_t ir_null(ir_module *m, uint32_t type);
+
+/* The operands of an OpConstant or OpSpecConstant of a numeric type. */
+ir_words ir_literal(ir_module *m, const ir_inst *type, uint64_t bits);
+
+uint32_t ir_variable(ir_module *m, SpvStorageClass storage, uint32_t type);
+
+/* Puts a variable at a binding of set 0, wherever it was. */
+void ir_bind(ir_module *m, uint32_t variable, uint32_t binding);
+
+/* Emits an instruction and gives its id. With no `type` it has no id either. */
+uint32_t ir_emit_words(ir_module *m, SpvOp op, uint32_t type, ir_words args);
+#define ir_emit(m, op, type, ...) ir_emit_words(m, op, type, IR_WORDS(__VA_ARGS__))
+
+uint32_t ir_glsl_set(ir_module *m);
+#define ir_emit_glsl(m, op, type, ...) \
+    ir_emit(m, SpvOpExtInst, type, ir_glsl_set(m), op, __VA_ARGS__)
+
+uint32_t ir_load(ir_module *m, uint32_t pointer);
+
+/* A pointer to one part of what `pointer` points to. `index` is an id. */
+uint32_t ir_part_pointer(ir_module *m, uint32_t pointer, uint32_t index);
+
+ir_inst *ir_label(ir_module *m, uint32_t id);
+
+typedef struct ir_branch {
+    uint32_t head; /* The block that tests. */
+    uint32_t merge;
+} ir_branch;
+
+/* Splits the module's `block` at the cursor. What is emitted until ir_end_if() runs only where
+ * `condition` holds. A pass that splits blocks ends with ir_repair_phis(). */
+ir_branch ir_if(ir_module *m, uint32_t condition);
+
+/* Gives a phi of `value` and, where the branch was not taken, `otherwise`; or 0 if `value` is. */
+uint32_t ir_end_if(ir_module *m, ir_branch branch, uint32_t value, uint32_t otherwise);
+
+void ir_repair_phis(ir_module *m);
+
+#endif

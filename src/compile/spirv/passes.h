@@ -1,0 +1,62 @@
+/* The analyses and rewrites that the steps of spirv.h and lower.h are made of. */
+#ifndef SHOAL_COMPILE_SPIRV_PASSES_H
+#define SHOAL_COMPILE_SPIRV_PASSES_H
+
+#include "compile/spirv/build.h"
+
+/* fold.c: turns specialisation constants, and what is computed from them, into plain constants.
+ * Everything below needs this first. */
+void ir_fold_constants(ir_module *m);
+
+/* usage.c: what the entry point does with each function and global variable. */
+typedef struct ir_use {
+    bool reached;
+    uint8_t access;   /* A shoal_access. */
+    bool all_members; /* Of a block, or of the struct in a wrapper. */
+    bool *members;    /* NULL if none is used by itself. */
+} ir_use;
+
+/* Indexed by id. */
+const ir_use *ir_find_uses(ir_module *m);
+
+/* The type of a variable, or of one element if it is an array of bindings. */
+const ir_inst *ir_binding_type(const ir_module *m, const ir_inst *variable);
+
+/* Whether a block only wraps one unnamed value. */
+bool ir_is_wrapper(const ir_module *m, const ir_inst *block);
+
+/* layout.c */
+typedef struct ir_layouts ir_layouts;
+ir_layouts *ir_layouts_create(ir_module *m);
+
+/* The layout of a struct type, in the module's results. Adds the features that it needs. */
+shoal_layout ir_block_layout(ir_layouts *layouts, const ir_inst *block, bool is_uniform,
+                             shoal_features *features);
+
+/* The bytes of the workgroup variables in use. */
+uint64_t ir_shared_bytes(ir_module *m, const ir_use *uses);
+
+/* features.c: what the module's capabilities and instructions need. Fails on what no Shoal device
+ * offers. */
+shoal_features ir_find_features(ir_module *m);
+
+/* reflect.c */
+typedef struct ir_resource {
+    ir_inst *variable;
+    uint32_t set;
+    uint32_t binding;
+} ir_resource;
+
+/* The variables behind shoal_reflection.bindings, in its order. */
+ir_resource *ir_find_resources(ir_module *m, size_t *count);
+
+/* grid.c */
+void ir_split_grid(ir_module *m, const uint32_t group_size[3], uint32_t binding);
+
+/* range.c: for each id, a value that no lane of it exceeds as an unsigned 32-bit integer. */
+const uint32_t *ir_find_ceilings(ir_module *m, const uint32_t group_size[3]);
+
+/* bounds.c */
+void ir_check_bounds(ir_module *m, const shoal_env *env, const uint32_t group_size[3]);
+
+#endif

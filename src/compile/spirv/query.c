@@ -1,0 +1,144 @@
+/* Looking things up in a module. */
+#include "compile/spirv/ir.h"
+
+bool ir_is_atomic(const ir_inst *inst)
+{
+    return (inst->op >= SpvOpAtomicLoad && inst->op <= SpvOpAtomicXor) ||
+           inst->op == SpvOpAtomicFAddEXT || inst->op == SpvOpAtomicFMinEXT ||
+           inst->op == SpvOpAtomicFMaxEXT;
+}
+
+const char *ir_set_name(const ir_module *m, const ir_inst *inst)
+{
+    return inst->op == SpvOpExtInst ? ir_string(ir_def(m, inst->args[0]), 0) : "";
+}
+
+enum GLSLstd450 ir_glsl_op(const ir_module *m, const ir_inst *inst)
+{
+    bool is_glsl = inst->op == SpvOpExtInst && strcmp(ir_set_name(m, inst), "GLSL.std.450") == 0;
+    return is_glsl ? (enum GLSLstd450)inst->args[1] : GLSLstd450Bad;
+}
+
+const char *ir_name(const ir_module *m, uint32_t id, uint32_t member)
+{
+    for (const ir_inst *note = m->ids.items[id].notes; note; note = note->sibling) {
+        if (note->op == SpvOpName && member == IR_WHOLE)
+            return ir_string(note, 1);
+        if (note->op == SpvOpMemberName && note->args[1] == member)
+            return ir_string(note, 2);
+    }
+    return "";
+}
+
+ir_inst *ir_decoration(const ir_module *m, uint32_t id, uint32_t member, SpvDecoration which)
+{
+    for (ir_inst *note = m->ids.items[id].notes; note; note = note->sibling) {
+        if (note->op == SpvOpDecorate && member == IR_WHOLE && note->args[1] == which)
+            return note;
+        if (note->op == SpvOpMemberDecorate && note->args[1] == member && note->args[2] == which)
+            return note;
+    }
+    return NULL;
+}
+
+uint32_t ir_decoration_or(const ir_module *m, uint32_t id, uint32_t member, SpvDecoration which,
+                          uint32_t otherwise)
+{
+    const ir_inst *note = ir_decoration(m, id, member, which);
+    return note ? note->args[note->count - 1] : otherwise;
+}
+
+bool ir_has_capability(const ir_module *m, SpvCapability capability)
+{
+    ir_for_each (inst, m, IR_CAPABILITIES)
+        if (inst->args[0] == capability)
+            return true;
+    return false;
+}
+
+ir_inst *ir_scalar_type(const ir_module *m, const ir_inst *type)
+{
+    while (type->op == SpvOpTypeVector || type->op == SpvOpTypeMatrix)
+        type = ir_def(m, type->args[0]);
+    return ir_def(m, type->id);
+}
+
+shoal_type ir_shoal_type(const ir_inst *type)
+{
+    static const shoal_type by_width[][3] = {
+        {SHOAL_U8, SHOAL_I8, SHOAL_BYTES},
+        {SHOAL_U16, SHOAL_I16, SHOAL_F16},
+        {SHOAL_U32, SHOAL_I32, SHOAL_F32},
+        {SHOAL_U64, SHOAL_I64, SHOAL_F64},
+    };
+    if (type->op != SpvOpTypeInt && type->op != SpvOpTypeFloat)
+        return type->op == SpvOpTypeBool ? SHOAL_BOOL : SHOAL_BYTES;
+    return by_width[floor_log2(type->args[0] / 8)][type->op == SpvOpTypeInt ? type->args[1] : 2];
+}
+
+uint32_t ir_lanes(const ir_inst *type)
+{
+    return type->op == SpvOpTypeVector ? type->args[1] : 1;
+}
+
+uint64_t ir_length(const ir_module *m, const ir_inst *type)
+{
+    switch (type->op) {
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix:
+        return type->args[1];
+    case SpvOpTypeArray:
+        return ir_constant_value(m, type->args[1]);
+    case SpvOpTypeStruct:
+        return type->count;
+    default:
+        return 0;
+    }
+}
+
+ir_inst *ir_part_type(const ir_module *m, const ir_inst *type, uint64_t index)
+{
+    return ir_def(m, type->args[type->op == SpvOpTypeStruct ? index : 0]);
+}
+
+bool ir_constant_bits(const ir_module *m, uint32_t id, uint64_t *bits)
+{
+    const ir_inst *inst = ir_def(m, id);
+    *bits = 0;
+    switch (inst->op) {
+    case SpvOpConstant: {
+        uint32_t width = ir_def(m, inst->type)->args[0];
+        *bits = width == 64 ? (uint64_t)inst->args[1] << 32 | inst->args[0]
+                            : inst->args[0] & (UINT32_MAX >> (32 - width));
+        return true;
+    }
+    case SpvOpConstantTrue:
+        *bits = 1;
+        return true;
+    case SpvOpConstantFalse:
+    case SpvOpConstantNull:
+        return ir_shoal_type(ir_def(m, inst->type)) != SHOAL_BYTES;
+    default:
+        return false;
+    }
+}
+
+uint64_t ir_constant_value(const ir_module *m, uint32_t id)
+{
+    uint64_t bits;
+    ir_constant_bits(m, id, &bits);
+    return bits;
+}
+
+ir_inst *ir_body(const ir_inst *function)
+{
+    const ir_inst *last = function;
+    while (last->op != SpvOpLabel)
+        last = ir_next(last);
+    /* Line numbers may lie between the variables. */
+    for (const ir_inst *inst = ir_next(last);
+         inst->op == SpvOpVariable || inst->op == SpvOpLine || inst->op == SpvOpNoLine;
+         inst = ir_next(inst))
+        last = inst;
+    return ir_next(last);
+}

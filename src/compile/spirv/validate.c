@@ -1,0 +1,87 @@
+/* Checking the SPIR-V that users supply. Drivers, and the passes here, trust what they are given.
+ */
+#include "compile/spirv/ir.h"
+#include "compile/spirv/spirv.h"
+
+#include <spirv-tools/libspirv.h>
+
+static uint32_t first_word(const void *bytes)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+bool spirv_has_magic(const void *bytes, size_t size)
+{
+    return size >= sizeof(uint32_t) && (first_word(bytes) == SpvMagicNumber ||
+                                        first_word(bytes) == __builtin_bswap32(SpvMagicNumber));
+}
+
+shoal_status spirv_check_version(spirv_code code, const shoal_env *env)
+{
+    uint32_t version = code.words[1];
+    uint32_t newest = (uint32_t)env->limits[SHOAL_LIMIT_SPIRV_VERSION];
+    if (version > newest)
+        return fail(SHOAL_ERROR_UNSUPPORTED,
+                    "the kernel is SPIR-V %u.%u, but the limit spirv_version is %u.%u",
+                    version >> 16, version >> 8 & 0xff, newest >> 16, newest >> 8 & 0xff);
+    return SHOAL_OK;
+}
+
+static spv_target_env target_of(const shoal_env *env)
+{
+    uint64_t version = env->limits[SHOAL_LIMIT_SPIRV_VERSION];
+    if (version >= 0x10500)
+        return version >= 0x10600 ? SPV_ENV_VULKAN_1_3 : SPV_ENV_VULKAN_1_2;
+    return version >= 0x10400 ? SPV_ENV_VULKAN_1_1_SPIRV_1_4 : SPV_ENV_VULKAN_1_1;
+}
+
+static shoal_status run_validator(spirv_code code, const shoal_env *env)
+{
+    spv_context context = spvContextCreate(target_of(env));
+    spv_validator_options options = spvValidatorOptionsCreate();
+    spvValidatorOptionsSetScalarBlockLayout(options,
+                                            shoal_env_has(env, SHOAL_FEATURE_SCALAR_LAYOUT));
+    spvValidatorOptionsSetUniformBufferStandardLayout(
+        options, shoal_env_has(env, SHOAL_FEATURE_UNIFORM_STD430));
+    /* Lowering replaces LocalSizeId, so the device need not have it. */
+    spvValidatorOptionsSetAllowLocalSizeId(options, true);
+
+    spv_diagnostic diagnostic = NULL;
+    spv_const_binary_t binary = {code.words, code.count};
+    shoal_status status = SHOAL_OK;
+    if (spvValidateWithOptions(context, options, &binary, &diagnostic) != SPV_SUCCESS) {
+        const char *reason = diagnostic ? diagnostic->error : "no reason given";
+        int length = (int)min_u64(strlen(reason), 4 * KIB);
+        while (length && reason[length - 1] == '\n')
+            length--;
+        status = fail(SHOAL_ERROR_COMPILE, "the SPIR-V is not valid: %.*s", length, reason);
+    }
+    spvDiagnosticDestroy(diagnostic);
+    spvValidatorOptionsDestroy(options);
+    spvContextDestroy(context);
+    return status;
+}
+
+shoal_status spirv_validate(arena *memory, const void *bytes, size_t size, const shoal_env *env,
+                            spirv_code *result)
+{
+    if (!spirv_has_magic(bytes, size))
+        return fail(SHOAL_ERROR_COMPILE, "this is not SPIR-V: it lacks the magic number");
+    if (size % sizeof(uint32_t) != 0 || size < IR_HEADER_WORDS * sizeof(uint32_t))
+        return fail(SHOAL_ERROR_COMPILE,
+                    "the SPIR-V is cut short: %zu bytes are not a header and whole words", size);
+    uint32_t *words = arena_copy(memory, bytes, size);
+    if (!words)
+        return fail_no_memory();
+    spirv_code code = {words, size / sizeof *words};
+    if (words[0] != SpvMagicNumber)
+        for (size_t i = 0; i < code.count; i++)
+            words[i] = __builtin_bswap32(words[i]);
+
+    TRY(spirv_check_version(code, env));
+    TRY(run_validator(code, env));
+    *result = code;
+    return SHOAL_OK;
+}
