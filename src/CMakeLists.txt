@@ -24,6 +24,9 @@ set_target_properties(shoal PROPERTIES
 target_link_options(shoal PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete
                                   LINKER:-Bsymbolic-functions)
 
+# The disk cache tells one build from another by its build ID.
+target_link_options(shoal_objects INTERFACE LINKER:--build-id)
+
 # The same code with its inner functions in reach, for tests of a single layer.
 add_library(shoal_internals STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(shoal_internals PUBLIC shoal_objects)

@@ -89,6 +89,11 @@ static inline bool shoal_env_has(const shoal_env *env, shoal_feature feature)
     return (env->features & SHOAL_FEATURE_BIT(feature)) != 0;
 }
 
+/* Two hashes, for a program's own caches; NULL means the portable environment. The first covers
+ * what can change a module's SPIR-V or reflection, and the second covers everything. */
+SHOAL_API uint64_t shoal_env_module_fingerprint(const shoal_env *env);
+SHOAL_API uint64_t shoal_env_fingerprint(const shoal_env *env);
+
 /* "f64", "group_size_x" and so on. */
 SHOAL_API const char *shoal_feature_name(shoal_feature feature);
 SHOAL_API const char *shoal_limit_name(shoal_limit limit);

@@ -22,6 +22,11 @@ typedef struct shoal_snippet {
     const char *text;
 } shoal_snippet;
 
+/* Gives the text for `#include "name"` in the file `includer`, or NULL to look elsewhere. It is
+ * called on the thread that gave the descriptor, also for includes that an #if leaves out, and the
+ * text is copied at once. */
+typedef const char *shoal_include_callback(void *user, const char *name, const char *includer);
+
 /* What to compile. Give one of `path`, `source` and `module`. */
 typedef struct shoal_kernel_desc {
     const char *label; /* Names the kernel in messages; the default is the path. */
@@ -37,11 +42,17 @@ typedef struct shoal_kernel_desc {
     const shoal_constant *constants;
     size_t constant_count;
 
-    /* An include is looked for among the snippets, beside the including file, then on the paths. */
+    /* An include is looked for among the snippets, from the callback, beside the including file,
+     * then on the paths. */
     const shoal_snippet *snippets;
     size_t snippet_count;
     const char *const *include_paths;
     size_t include_path_count;
+    shoal_include_callback *include;
+    void *include_user;
+
+    /* Stands in for GLSL's #version line: 430, 460 and so on, or 310 or 320 for ES. */
+    uint32_t glsl_version;
 
     /* The kernel keeps within its views and arrays, so leave out the bounds checks. */
     bool unchecked;
@@ -64,5 +75,16 @@ SHOAL_API const char *shoal_module_label(const shoal_module *module);
 SHOAL_API const shoal_reflection *shoal_module_reflection(const shoal_module *module);
 SHOAL_API const uint32_t *shoal_module_spirv(const shoal_module *module, size_t *word_count);
 SHOAL_API const shoal_diagnostic *shoal_module_warnings(const shoal_module *module, size_t *count);
+
+/* The source with its includes in place and its macros expanded, or "" for SPIR-V. */
+SHOAL_API const char *shoal_module_source(const shoal_module *module);
+
+/* The paths of the files that it was compiled from, the main one first. */
+SHOAL_API const char *const *shoal_module_dependencies(const shoal_module *module, size_t *count);
+
+/* Reads what `desc` names, includes and all, and gives a hash of it and of the options, without
+ * compiling. Poll it to learn when to reload, whether or not the source compiles. */
+SHOAL_API shoal_status shoal_source_fingerprint(const shoal_kernel_desc *desc,
+                                                uint64_t *fingerprint);
 
 #endif

@@ -35,6 +35,10 @@ typedef struct shoal_layout {
 
     /* Of a block's own member: the `size` bytes that it holds if it is not given, or NULL. */
     const void *initial;
+
+    /* Of a loose uniform in OpenGL's GLSL: its layout(location = N), if it has one. */
+    bool has_location;
+    uint32_t location;
     SHOAL_RESERVED(2);
 } shoal_layout;
 
@@ -110,7 +114,8 @@ typedef struct shoal_parameter {
 
 /* A name is a variable, a block, a block's instance or a member, and may go on into structs and
  * arrays: "params.lights[2].colour". A name that the kernel's own code could use hides the others;
- * any other ambiguity is an error that lists the choices, as an unknown name is. */
+ * any other ambiguity is an error that lists the choices, as an unknown name is. A loose uniform
+ * also goes by its location, as "3". */
 SHOAL_API shoal_status shoal_reflection_find(const shoal_reflection *reflection, const char *name,
                                              shoal_parameter *parameter);
 

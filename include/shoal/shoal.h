@@ -13,6 +13,7 @@
 
 #include "algorithm.h"
 #include "buffer.h"
+#include "cache.h"
 #include "device.h"
 #include "dispatch.h"
 #include "env.h"

@@ -44,8 +44,8 @@ static inline bool array_result(bool succeeded)
     (free((array)->items), (array)->items = NULL, (void)((array)->count = (array)->capacity = 0))
 
 /* Declares `item` as a pointer to each element in turn. */
-#define array_for_each(item, array)                         \
-    for (__typeof__((array)->items)(item) = (array)->items; \
+#define array_for_each(item, array)                            \
+    for (__typeof__ (&*(array)->items)(item) = (array)->items; \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 
 #endif

@@ -1,6 +1,5 @@
 #include "base/error.h"
 
-#include "base/arena.h"
 #include "base/text.h"
 
 #include <pthread.h>
@@ -59,22 +58,17 @@ static void publish(error_record *record)
     current = record;
 }
 
-static bool copy_diagnostics(error_record *record, const shoal_diagnostic *from, size_t count)
+const shoal_diagnostic *diagnostics_copy(arena *memory, const shoal_diagnostic *from, size_t count)
 {
-    arena *memory = &record->memory;
     shoal_diagnostic *to = arena_copy(memory, from, count * sizeof *from);
-    if (!to)
-        return false;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; to && i < count; i++) {
         to[i].file = arena_string(memory, from[i].file);
         to[i].message = arena_string(memory, from[i].message);
         to[i].formatted = arena_string(memory, from[i].formatted);
         if (!to[i].file || !to[i].message || !to[i].formatted)
-            return false;
+            return NULL;
     }
-    record->diagnostics = to;
-    record->diagnostic_count = count;
-    return true;
+    return to;
 }
 
 /* Consumes `message`. */
@@ -84,7 +78,9 @@ static void publish_new(text *message, const shoal_diagnostic *diagnostics, size
     if (record) {
         atomic_init(&record->references, 1);
         record->message = arena_string(&record->memory, text_string(message));
-        if (!record->message || !copy_diagnostics(record, diagnostics, count)) {
+        record->diagnostics = diagnostics_copy(&record->memory, diagnostics, count);
+        record->diagnostic_count = count;
+        if (!record->message || !record->diagnostics) {
             record_release(record);
             record = NULL;
         }

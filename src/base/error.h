@@ -2,7 +2,7 @@
 #ifndef SHOAL_BASE_ERROR_H
 #define SHOAL_BASE_ERROR_H
 
-#include "base/util.h"
+#include "base/arena.h"
 
 #include <shoal/status.h>
 
@@ -42,6 +42,9 @@ shoal_status error_context(shoal_status status, const char *format, ...) PRINTF_
 
 /* Copies the diagnostics, and makes their formatted texts this thread's message. */
 void error_set_diagnostics(const shoal_diagnostic *diagnostics, size_t count);
+
+/* A copy with its own strings, or NULL if memory ran out. */
+const shoal_diagnostic *diagnostics_copy(arena *memory, const shoal_diagnostic *from, size_t count);
 
 shoal_status error_check_reserved(const uint64_t *reserved, size_t count, const char *function);
 

@@ -1,6 +1,6 @@
 #include "compile/env.h"
 
-#include "base/util.h"
+#include "base/hash.h"
 
 typedef enum limit_kind {
     AT_MOST,   /* Tightened by lowering. */
@@ -8,75 +8,98 @@ typedef enum limit_kind {
     FIXED      /* A fact about the hardware, which cannot be pretended otherwise. */
 } limit_kind;
 
+/* Every feature and limit has one, or its row does not compile. A compile is shown only those that
+ * reach the module, so one that is filed wrongly has no effect and cannot poison a cache. */
+typedef enum field_reach {
+    MODULE, /* It can change the SPIR-V or the reflection. */
+    DEVICE  /* It only decides whether and how a module runs. */
+} field_reach;
+
 /* The portable values are the lesser of what Vulkan 1.1 and OpenGL ES 3.1 guarantee. */
 /* clang-format off */
 #define LIMITS(X) \
-    /* limit             name                 kind       portable   widest */ \
-    X(GROUP_SIZE_X,      "group_size_x",      AT_MOST,   128,       1024) \
-    X(GROUP_SIZE_Y,      "group_size_y",      AT_MOST,   128,       1024) \
-    X(GROUP_SIZE_Z,      "group_size_z",      AT_MOST,   64,        1024) \
-    X(GROUP_THREADS,     "group_threads",     AT_MOST,   128,       2048) \
-    X(GROUPS_X,          "groups_x",          AT_MOST,   65535,     INT32_MAX) \
-    X(GROUPS_Y,          "groups_y",          AT_MOST,   65535,     65535) \
-    X(GROUPS_Z,          "groups_z",          AT_MOST,   65535,     65535) \
-    X(SHARED_BYTES,      "shared_bytes",      AT_MOST,   16 * KIB,  128 * KIB) \
-    X(PUSH_BYTES,        "push_bytes",        AT_MOST,   128,       256) \
-    X(STORAGE_BINDINGS,  "storage_bindings",  AT_MOST,   4,         1024) \
-    X(UNIFORM_BINDINGS,  "uniform_bindings",  AT_MOST,   12,        1024) \
-    X(STORAGE_BYTES,     "storage_bytes",     AT_MOST,   128 * MIB, UINT32_MAX) \
-    X(UNIFORM_BYTES,     "uniform_bytes",     AT_MOST,   16 * KIB,  UINT32_MAX) \
-    X(BUFFER_BYTES,      "buffer_bytes",      AT_MOST,   1024 * MIB, INT64_MAX) \
-    X(STORAGE_ALIGNMENT, "storage_alignment", ALIGNMENT, 256,       4) \
-    X(UNIFORM_ALIGNMENT, "uniform_alignment", ALIGNMENT, 256,       4) \
-    X(ROBUST_GRANULE,    "robust_granule",    ALIGNMENT, 4,         1) \
-    X(SUBGROUP_SIZE,     "subgroup_size",     FIXED,     0,         32) \
-    X(SUBGROUP_MIN,      "subgroup_min",      FIXED,     0,         4) \
-    X(SUBGROUP_MAX,      "subgroup_max",      FIXED,     0,         128) \
-    X(SPIRV_VERSION,     "spirv_version",     AT_MOST,   0x10300,   0x10600)
+    /* limit             name                 kind       reach   portable   widest */ \
+    X(GROUP_SIZE_X,      "group_size_x",      AT_MOST,   MODULE, 128,       1024) \
+    X(GROUP_SIZE_Y,      "group_size_y",      AT_MOST,   MODULE, 128,       1024) \
+    X(GROUP_SIZE_Z,      "group_size_z",      AT_MOST,   MODULE, 64,        1024) \
+    X(GROUP_THREADS,     "group_threads",     AT_MOST,   DEVICE, 128,       2048) \
+    X(GROUPS_X,          "groups_x",          AT_MOST,   MODULE, 65535,     INT32_MAX) \
+    X(GROUPS_Y,          "groups_y",          AT_MOST,   MODULE, 65535,     65535) \
+    X(GROUPS_Z,          "groups_z",          AT_MOST,   MODULE, 65535,     65535) \
+    X(SHARED_BYTES,      "shared_bytes",      AT_MOST,   DEVICE, 16 * KIB,  128 * KIB) \
+    X(PUSH_BYTES,        "push_bytes",        AT_MOST,   DEVICE, 128,       256) \
+    X(STORAGE_BINDINGS,  "storage_bindings",  AT_MOST,   DEVICE, 4,         1024) \
+    X(UNIFORM_BINDINGS,  "uniform_bindings",  AT_MOST,   DEVICE, 12,        1024) \
+    X(STORAGE_BYTES,     "storage_bytes",     AT_MOST,   DEVICE, 128 * MIB, UINT32_MAX) \
+    X(UNIFORM_BYTES,     "uniform_bytes",     AT_MOST,   DEVICE, 16 * KIB,  UINT32_MAX) \
+    X(BUFFER_BYTES,      "buffer_bytes",      AT_MOST,   DEVICE, 1024 * MIB, INT64_MAX) \
+    X(STORAGE_ALIGNMENT, "storage_alignment", ALIGNMENT, DEVICE, 256,       4) \
+    X(UNIFORM_ALIGNMENT, "uniform_alignment", ALIGNMENT, DEVICE, 256,       4) \
+    X(ROBUST_GRANULE,    "robust_granule",    ALIGNMENT, DEVICE, 4,         1) \
+    X(SUBGROUP_SIZE,     "subgroup_size",     FIXED,     DEVICE, 0,         32) \
+    X(SUBGROUP_MIN,      "subgroup_min",      FIXED,     DEVICE, 0,         4) \
+    X(SUBGROUP_MAX,      "subgroup_max",      FIXED,     DEVICE, 0,         128) \
+    X(SPIRV_VERSION,     "spirv_version",     AT_MOST,   MODULE, 0x10300,   0x10600)
 /* clang-format on */
 
-#define LIMIT_INFO(limit, name, kind, portable, widest) [SHOAL_LIMIT_##limit] = {name, kind},
-#define LIMIT_PORTABLE(limit, name, kind, portable, widest) [SHOAL_LIMIT_##limit] = (portable),
-#define LIMIT_WIDEST(limit, name, kind, portable, widest) [SHOAL_LIMIT_##limit] = (widest),
+#define LIMIT_INFO(limit, name, kind, reach, portable, widest) \
+    [SHOAL_LIMIT_##limit] = {name, kind, reach},
+#define LIMIT_BIT(limit, name, kind, reach, portable, widest) | UINT64_C(1) << SHOAL_LIMIT_##limit
+#define LIMIT_PORTABLE(limit, name, kind, reach, portable, widest) \
+    [SHOAL_LIMIT_##limit] = (portable),
+#define LIMIT_WIDEST(limit, name, kind, reach, portable, widest) [SHOAL_LIMIT_##limit] = (widest),
 
 static const struct {
     const char *name;
     limit_kind kind;
+    field_reach reach;
 } limit_info[] = {LIMITS(LIMIT_INFO)};
-_Static_assert(COUNT_OF(limit_info) == SHOAL_LIMIT_COUNT, "every limit is described");
+_Static_assert((0 LIMITS(LIMIT_BIT)) == (UINT64_C(1) << SHOAL_LIMIT_COUNT) - 1,
+               "every limit is described");
 
-static const char *const feature_names[] = {
-    [SHOAL_FEATURE_SUBGROUPS] = "subgroups",
-    [SHOAL_FEATURE_SUBGROUP_CLUSTERS] = "subgroup_clusters",
-    [SHOAL_FEATURE_SUBGROUP_QUADS] = "subgroup_quads",
-    [SHOAL_FEATURE_SUBGROUP_EXTENDED_TYPES] = "subgroup_extended_types",
-    [SHOAL_FEATURE_SUBGROUP_SIZE_CONTROL] = "subgroup_size_control",
-    [SHOAL_FEATURE_I8] = "i8",
-    [SHOAL_FEATURE_I16] = "i16",
-    [SHOAL_FEATURE_I64] = "i64",
-    [SHOAL_FEATURE_F16] = "f16",
-    [SHOAL_FEATURE_F64] = "f64",
-    [SHOAL_FEATURE_STORAGE_8BIT] = "storage_8bit",
-    [SHOAL_FEATURE_STORAGE_16BIT] = "storage_16bit",
-    [SHOAL_FEATURE_PUSH_8BIT] = "push_8bit",
-    [SHOAL_FEATURE_PUSH_16BIT] = "push_16bit",
-    [SHOAL_FEATURE_I64_ATOMICS] = "i64_atomics",
-    [SHOAL_FEATURE_F32_ATOMIC_ADD] = "f32_atomic_add",
-    [SHOAL_FEATURE_F64_ATOMIC_ADD] = "f64_atomic_add",
-    [SHOAL_FEATURE_F32_ATOMIC_MIN_MAX] = "f32_atomic_min_max",
-    [SHOAL_FEATURE_INTEGER_DOT] = "integer_dot",
-    [SHOAL_FEATURE_BUFFER_ADDRESSES] = "buffer_addresses",
-    [SHOAL_FEATURE_VARIABLE_POINTERS] = "variable_pointers",
-    [SHOAL_FEATURE_SCALAR_LAYOUT] = "scalar_layout",
-    [SHOAL_FEATURE_UNIFORM_STD430] = "uniform_std430",
-    [SHOAL_FEATURE_MEMORY_MODEL] = "memory_model",
-    [SHOAL_FEATURE_ROBUST_ACCESS] = "robust_access",
-    [SHOAL_FEATURE_FORWARD_PROGRESS] = "forward_progress",
-    [SHOAL_FEATURE_PUSH_DESCRIPTORS] = "push_descriptors",
-    [SHOAL_FEATURE_TIMELINES] = "timelines",
-    [SHOAL_FEATURE_UNIFIED_MEMORY] = "unified_memory",
-};
-_Static_assert(COUNT_OF(feature_names) == SHOAL_FEATURE_COUNT, "every feature has a name");
+/* clang-format off */
+#define FEATURES(X) \
+    X(SUBGROUPS,               "subgroups",               MODULE) \
+    X(SUBGROUP_CLUSTERS,       "subgroup_clusters",       MODULE) \
+    X(SUBGROUP_QUADS,          "subgroup_quads",          MODULE) \
+    X(SUBGROUP_EXTENDED_TYPES, "subgroup_extended_types", MODULE) \
+    X(SUBGROUP_SIZE_CONTROL,   "subgroup_size_control",   MODULE) \
+    X(I8,                      "i8",                      MODULE) \
+    X(I16,                     "i16",                     MODULE) \
+    X(I64,                     "i64",                     MODULE) \
+    X(F16,                     "f16",                     MODULE) \
+    X(F64,                     "f64",                     MODULE) \
+    X(STORAGE_8BIT,            "storage_8bit",            MODULE) \
+    X(STORAGE_16BIT,           "storage_16bit",           MODULE) \
+    X(PUSH_8BIT,               "push_8bit",               MODULE) \
+    X(PUSH_16BIT,              "push_16bit",              MODULE) \
+    X(I64_ATOMICS,             "i64_atomics",             MODULE) \
+    X(F32_ATOMIC_ADD,          "f32_atomic_add",          MODULE) \
+    X(F64_ATOMIC_ADD,          "f64_atomic_add",          MODULE) \
+    X(F32_ATOMIC_MIN_MAX,      "f32_atomic_min_max",      MODULE) \
+    X(INTEGER_DOT,             "integer_dot",             MODULE) \
+    X(BUFFER_ADDRESSES,        "buffer_addresses",        MODULE) \
+    X(VARIABLE_POINTERS,       "variable_pointers",       MODULE) \
+    X(SCALAR_LAYOUT,           "scalar_layout",           MODULE) \
+    X(UNIFORM_STD430,          "uniform_std430",          MODULE) \
+    X(MEMORY_MODEL,            "memory_model",            MODULE) \
+    X(ROBUST_ACCESS,           "robust_access",           DEVICE) \
+    X(FORWARD_PROGRESS,        "forward_progress",        DEVICE) \
+    X(PUSH_DESCRIPTORS,        "push_descriptors",        DEVICE) \
+    X(TIMELINES,               "timelines",               DEVICE) \
+    X(UNIFIED_MEMORY,          "unified_memory",          MODULE)
+/* clang-format on */
+
+#define FEATURE_NAME(feature, name, reach) [SHOAL_FEATURE_##feature] = (name),
+#define FEATURE_BIT(feature, name, reach) | SHOAL_FEATURE_BIT(SHOAL_FEATURE_##feature)
+#define MODULE_FEATURE_BIT(feature, name, reach) \
+    | ((reach) == MODULE ? SHOAL_FEATURE_BIT(SHOAL_FEATURE_##feature) : 0)
+
+static const char *const feature_names[] = {FEATURES(FEATURE_NAME)};
+_Static_assert((0 FEATURES(FEATURE_BIT)) == SHOAL_FEATURE_BIT(SHOAL_FEATURE_COUNT) - 1,
+               "every feature is described");
+_Static_assert(sizeof(shoal_env) == sizeof(uint64_t) * (1 + SHOAL_LIMIT_CAPACITY),
+               "an environment holds nothing but features and limits");
 
 const shoal_env *shoal_env_portable(void)
 {
@@ -101,6 +124,27 @@ const char *shoal_feature_name(shoal_feature feature)
 const char *shoal_limit_name(shoal_limit limit)
 {
     return (size_t)limit < SHOAL_LIMIT_COUNT ? limit_info[limit].name : "unknown limit";
+}
+
+shoal_env env_for_front_end(const shoal_env *env)
+{
+    shoal_env front = *shoal_env_widest();
+    front.features = env->features & (0 FEATURES(MODULE_FEATURE_BIT));
+    for (size_t i = 0; i < SHOAL_LIMIT_COUNT; i++)
+        if (limit_info[i].reach == MODULE)
+            front.limits[i] = env->limits[i];
+    return front;
+}
+
+uint64_t shoal_env_module_fingerprint(const shoal_env *env)
+{
+    shoal_env front = env_for_front_end(env ? env : shoal_env_portable());
+    return shoal_env_fingerprint(&front);
+}
+
+uint64_t shoal_env_fingerprint(const shoal_env *env)
+{
+    return hash_bytes(env ? env : shoal_env_portable(), sizeof *env, 0);
 }
 
 void env_restrict(shoal_env *env, shoal_features disabled, const uint64_t *limits)

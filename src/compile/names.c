@@ -30,10 +30,17 @@ static uint64_t member_count(const shoal_layout *layout)
     return layout && layout->kind == SHOAL_LAYOUT_STRUCT ? layout->length : 0;
 }
 
+static bool is_location(word name, const shoal_layout *member)
+{
+    char *end;
+    return member->has_location && isdigit((unsigned char)*name.start) &&
+           strtoull(name.start, &end, 10) == member->location && end == name.start + name.length;
+}
+
 static const shoal_layout *member_named(const shoal_layout *layout, word name)
 {
     for (uint64_t i = 0; i < member_count(layout); i++)
-        if (word_is(name, layout->children[i].name))
+        if (word_is(name, layout->children[i].name) || is_location(name, &layout->children[i]))
             return &layout->children[i];
     return NULL;
 }
