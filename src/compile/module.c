@@ -132,11 +132,7 @@ static shoal_status check_subgroup_size(const shoal_module *module, const shoal_
 
 static shoal_status check_needs(const shoal_module *module, const shoal_env *env)
 {
-    uint32_t version = module->code.words[1];
-    uint32_t limit = (uint32_t)env->limits[SHOAL_LIMIT_SPIRV_VERSION];
-    if (version > limit)
-        return fail(SHOAL_ERROR_LIMIT, "it is SPIR-V %u.%u, and the limit is %u.%u", version >> 16,
-                    version >> 8 & 0xFF, limit >> 16, limit >> 8 & 0xFF);
+    TRY(spirv_check_version(module->code, env));
     TRY(spirv_check(&module->reflection, env));
     return module->subgroup_size ? check_subgroup_size(module, env) : SHOAL_OK;
 }

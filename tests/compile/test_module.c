@@ -26,7 +26,7 @@ TEST(a_modules_spirv_compiles_to_the_same_module)
 
     write_bytes("cut.spv", words, count * 4 - 8);
     assert_refused(SHOAL_ERROR_COMPILE, "cut.spv", compile_status(.path = "cut.spv"));
-    assert_refused(SHOAL_ERROR_LIMIT, "SPIR-V 1.5",
+    assert_refused(SHOAL_ERROR_UNSUPPORTED, "SPIR-V 1.5",
                    try_compile(NULL, &(shoal_kernel_desc){.module = first}, NULL));
 }
 

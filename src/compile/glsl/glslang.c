@@ -9,6 +9,7 @@ enum {
     /* Later versions give a kernel nothing, and would make it depend on LocalSizeId. */
     HIGHEST_SPIRV = 0x10500,
     FIRST_TOKEN_LINE = 3,
+    MAX_REDEFINED = 32,
     SHALLOW = 64,   /* A deeper shader is compiled on a worker's stack, whose size is known. */
     LOOK_BACK = 256 /* How far before a message's token the one that it quotes may be. */
 };
@@ -139,6 +140,9 @@ static const char *tidy(char *message)
 /* A line of the log is "ERROR: 0:LINE: 'token' : text", or the same with WARNING or no place. */
 static void read_log(const glsl_shader *shader, char *log, translation *result)
 {
+    /* An indented line continues the one before. */
+    for (char *at = log; (at = strstr(at, "\n "));)
+        *at = ' ';
     const char *previous = "";
     for (char *rest, *line = strtok_r(log, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
         bool is_warning = strncmp(line, "WARNING: ", 9) == 0;
@@ -171,32 +175,54 @@ static void *adopt(compiler *c, text *from)
     return copy;
 }
 
+/* Gives glslang's log, and leaves `code` empty if it failed. */
+static char *attempt(const glsl_shader *shader, uint32_t version, const shoal_env *env,
+                     spirv_code *code)
+{
+    uint64_t spirv_version = env->limits[SHOAL_LIMIT_SPIRV_VERSION] & ~UINT64_C(0xFF);
+    glslang_job work = {
+        .job.run = run_glslang,
+        .code = write_code(shader, version),
+        .spirv_version = min_u64(max_u64(spirv_version, GLSLANG_TARGET_SPV_1_3), HIGHEST_SPIRV),
+        .relaxed = shader->has_loose_uniforms,
+    };
+    pool worker;
+    pool_init(&worker, shader->depth > SHALLOW);
+    pool_submit(&worker, &work.job);
+    pool_destroy(&worker);
+
+    code->count = work.words.count / sizeof(uint32_t);
+    code->words = adopt(shader->c, &work.words);
+    char *log = adopt(shader->c, &work.log);
+    if (!code->words || !log)
+        compiler_stop(shader->c, fail_no_memory());
+    return log;
+}
+
+/* Desktop GLSL lets a source redefine a built-in function, but under Vulkan's rules glslang finds
+ * that their precisions differ. Only it knows the built-ins, so its complaint is the cue. */
+static bool hide_redefined_builtin(glsl_shader *shader, const char *log)
+{
+    const char *line = strstr(log, "overloaded functions must have the same parameter precision");
+    while (line && line > log && line[-1] != '\n')
+        line--;
+    uint64_t number = line && strncmp(line, "ERROR: 0:", 9) == 0 ? strtoull(line + 9, NULL, 10) : 0;
+    return number >= FIRST_TOKEN_LINE && glsl_rename_function(shader, number - FIRST_TOKEN_LINE);
+}
+
 void glsl_compile(compiler *c, const assembly *input, const shoal_env *env, translation *result)
 {
     glsl_shader shader = glsl_split(c, &input->code);
     glsl_rewrite_opengl(&shader);
 
-    uint64_t spirv_version = env->limits[SHOAL_LIMIT_SPIRV_VERSION] & ~UINT64_C(0xFF);
-    glslang_job work = {
-        .job.run = run_glslang,
-        .code = write_code(&shader, glsl_effective_version(input->glsl_version)),
-        .spirv_version = min_u64(max_u64(spirv_version, GLSLANG_TARGET_SPV_1_3), HIGHEST_SPIRV),
-        .relaxed = shader.has_loose_uniforms,
-    };
-    pool worker;
-    pool_init(&worker, shader.depth > SHALLOW);
-    pool_submit(&worker, &work.job);
-    pool_destroy(&worker);
+    uint32_t version = glsl_effective_version(input->glsl_version);
+    char *log = attempt(&shader, version, env, &result->code);
+    for (int i = 0;
+         i < MAX_REDEFINED && !glsl_is_es(version) && hide_redefined_builtin(&shader, log); i++)
+        log = attempt(&shader, version, env, &result->code);
 
-    size_t count = work.words.count / sizeof(uint32_t);
-    uint32_t *words = adopt(c, &work.words);
-    char *log = adopt(c, &work.log);
-    if (!words || !log)
-        compiler_stop(c, fail_no_memory());
     read_log(&shader, log, result);
-    result->status = count ? SHOAL_OK : SHOAL_ERROR_COMPILE;
-    if (count) {
-        glsl_assign_bindings(&shader, words, count);
-        result->code = (spirv_code){words, count};
-    }
+    result->status = result->code.count ? SHOAL_OK : SHOAL_ERROR_COMPILE;
+    if (result->code.count)
+        glsl_assign_bindings(&shader, (uint32_t *)result->code.words, result->code.count);
 }

@@ -53,6 +53,33 @@ static bool is_declared_name(const pp_token *token)
            pp_is_among(token[1], "; , ) = [ ");
 }
 
+/* Of a name before a parenthesis: it follows a type, so it declares a function and is no call. */
+static bool is_function_head(const pp_token *name)
+{
+    return name[-1].kind == PP_NAME && !pp_is_among(name[-1], "return else do ");
+}
+
+bool glsl_rename_function(glsl_shader *shader, size_t index)
+{
+    static const char prefix[] = "shoal_own_";
+    const pp_token *tokens = shader->tokens;
+    size_t open = min_u64(index, shader->count);
+    while (open > 1 && !(shader->partners[open] >= index && pp_is(tokens[open], "(")))
+        open--;
+    if (open <= 1 || starts_with(tokens[open - 1], prefix))
+        return false;
+    pp_token name = tokens[open - 1];
+    bool declared = false;
+    for (size_t i = 1; i < shader->count; i++) {
+        if (!pp_equal(tokens[i], name) || !pp_is(tokens[i + 1], "(") || pp_is(tokens[i - 1], "."))
+            continue;
+        declared |= is_function_head(&tokens[i]);
+        if (declared)
+            glsl_replace(shader, i, "%s%.*s", prefix, PP_TEXT(name));
+    }
+    return declared;
+}
+
 static void respell_keywords(glsl_shader *shader)
 {
     for (size_t k = 0; k < COUNT_OF(keywords); k++) {
@@ -310,9 +337,7 @@ void glsl_rewrite_opengl(glsl_shader *shader)
     for (size_t i = 1; i < shader->count; i++) {
         if (pp_is(tokens[i], "atomic_uint"))
             glsl_error(shader, i, "an atomic counter can only be a uniform, and no parameter");
-        /* After a type, the name is that of the source's own function. */
-        if (tokens[i].kind == PP_NAME && pp_is(tokens[i + 1], "(") &&
-            (tokens[i - 1].kind != PP_NAME || pp_is_among(tokens[i - 1], "return else do ")))
+        if (tokens[i].kind == PP_NAME && pp_is(tokens[i + 1], "(") && !is_function_head(&tokens[i]))
             rewrite_call(shader, i);
     }
 }
