@@ -11,7 +11,7 @@ static void keep(compiler *c, shoal_module *module, const request *input, const 
     memory->on_failure = &c->escape;
     module->label = arena_string(memory, input->desc.label);
     module->unchecked = input->desc.unchecked;
-    module->subgroup_size = input->desc.subgroup_size;
+    module->subgroup_size = made->subgroup_size ? made->subgroup_size : input->desc.subgroup_size;
     module->source = arena_string(memory, assembled);
     module->code.words =
         arena_copy(memory, module->code.words, module->code.count * sizeof(uint32_t));

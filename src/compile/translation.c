@@ -6,8 +6,6 @@
 #include "compile/spirv/spirv.h"
 #include "compile/wgsl/wgsl.h"
 
-#pragma weak wgsl_compile
-
 typedef struct wgsl_listener {
     compiler *c;
     translation *result;
@@ -28,8 +26,6 @@ static void hear_wgsl(void *user, shoal_severity severity, size_t offset, size_t
 static void run_wgsl(compiler *c, const shoal_kernel_desc *desc, const source *code,
                      const shoal_env *env, translation *result)
 {
-    if (!wgsl_compile)
-        compiler_stop(c, fail(SHOAL_ERROR_UNSUPPORTED, "this build has no WGSL front end"));
     wgsl_listener listener = {c, result};
     wgsl_request work = {&c->memory, code->text, code->size, desc, env, hear_wgsl, &listener};
     wgsl_result made = {0};
@@ -39,6 +35,7 @@ static void run_wgsl(compiler *c, const shoal_kernel_desc *desc, const source *c
     result->code = (spirv_code){made.words, made.word_count};
     result->overrides = made.constants;
     result->override_count = made.constant_count;
+    result->subgroup_size = made.subgroup_size;
 }
 
 /* glslang's output is checked like a user's, because it lets some wrong programs through. */
@@ -87,6 +84,7 @@ static void put_value(const translation *from, text *value)
 {
     record_put_bytes(value, from->code.words, from->code.count * sizeof(uint32_t));
     request_put_constants(from->overrides, from->override_count, true, value);
+    record_put_number(value, from->subgroup_size);
     array_for_each (message, &from->messages) {
         record_put_number(value, message->severity);
         record_put_number(value, message->offset);
@@ -100,6 +98,7 @@ static translation get_value(compiler *c, record_reader value)
     result.code.words = (const void *)record_get_bytes(&value, &result.code.count);
     result.code.count /= sizeof(uint32_t);
     result.overrides = request_get_constants(c, &value, &result.override_count);
+    result.subgroup_size = (uint32_t)record_get_number(&value);
     while (value.next < value.end) {
         shoal_severity severity = (shoal_severity)record_get_number(&value);
         size_t offset = record_get_number(&value);

@@ -18,6 +18,7 @@ typedef struct translation {
     ARRAY(translation_message) messages;
     const shoal_constant *overrides; /* WGSL's, which leave no trace in the code. */
     size_t override_count;
+    uint32_t subgroup_size; /* What the source asks for, or 0. */
 } translation;
 
 static inline void translation_add(compiler *c, translation *to, shoal_severity severity,

@@ -20,7 +20,8 @@ typedef struct wgsl_request {
     const char *text;
     size_t size;
 
-    const shoal_kernel_desc *desc; /* Only entry_point, constants and uninitialized_shared count. */
+    /* Only entry_point, constants, unchecked, uninitialized_shared and subgroup_size count. */
+    const shoal_kernel_desc *desc;
     const shoal_env *env;
     wgsl_reporter *report;
     void *user;
@@ -34,9 +35,12 @@ typedef struct wgsl_result {
     const uint32_t *words;
     size_t word_count;
 
-    /* Each override that has a value, with that value, for reflection. */
+    /* The overrides with their values, for reflection. One that the entry point does not use is
+     * left out unless it is given or has a constant default. With no @id, the id is UINT32_MAX. */
     const shoal_constant *constants;
     size_t constant_count;
+
+    uint32_t subgroup_size; /* From @subgroup_size, or 0. */
 } wgsl_result;
 
 /* Compiles one compute entry point. Warnings and the first error, with its notes, go to `report`;
@@ -44,6 +48,7 @@ typedef struct wgsl_result {
  *   SHOAL_ERROR_COMPILE      the text is wrong, or past a limit of size or nesting
  *   SHOAL_ERROR_INVALID      the entry point or a constant in `desc` does not suit the text
  *   SHOAL_ERROR_UNSUPPORTED  the entry point needs a feature that `env` lacks
+ *   SHOAL_ERROR_LIMIT        the kernel is too large to emit
  *   SHOAL_ERROR_HOST_MEMORY  the only failure that is not reported */
 shoal_status wgsl_compile(const wgsl_request *request, wgsl_result *result);
 
