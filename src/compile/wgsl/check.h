@@ -14,7 +14,7 @@ const predeclared *check_name(expr *name);
 const char *check_describe(const expr *name);
 void check_template_count(compiler *c, const expr *name, unsigned least, unsigned most);
 
-datatype *check_type(compiler *c, expr *e);
+datatype *check_specifier(compiler *c, expr *e);
 unsigned check_enumerant(compiler *c, expr *e, predeclared_kind kind);
 void check_scalar_enabled(compiler *c, scalar_kind scalar, span at);
 

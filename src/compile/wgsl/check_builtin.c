@@ -164,7 +164,7 @@ static datatype *resolve(compiler *c, expr *e)
 static datatype *resolve_bitcast(compiler *c, expr *e, const expr *callee)
 {
     check_template_count(c, callee, 1, 1);
-    datatype *to = check_type(c, callee->operands[0]);
+    datatype *to = check_specifier(c, callee->operands[0]);
     if (e->count != 1)
         return NULL;
     expr *operand = e->operands[0];

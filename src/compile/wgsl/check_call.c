@@ -148,6 +148,6 @@ void check_call(compiler *c, expr *e)
             reject_constructor(c, e, meaning->name);
         check_constructor(c, e, type);
     } else {
-        check_constructor(c, e, check_type(c, callee));
+        check_constructor(c, e, check_specifier(c, callee));
     }
 }

@@ -25,7 +25,7 @@ static void check_initializer(compiler *c, symbol *decl)
 {
     expr *initializer = decl->initializer;
     if (decl->declared_type)
-        decl->type = check_type(c, decl->declared_type);
+        decl->type = check_specifier(c, decl->declared_type);
     if (!initializer)
         return;
     (void)check_value(c, initializer);
@@ -115,7 +115,7 @@ static void check_override(compiler *c, symbol *decl)
 static member check_member(compiler *c, symbol *decl, bool is_last)
 {
     member m = {.key.name = decl->name, .declaration = decl};
-    m.type = decl->type = check_type(c, decl->declared_type);
+    m.type = decl->type = check_specifier(c, decl->declared_type);
     bool unsized = m.type->holds & HOLDS_RUNTIME_ARRAY;
     if (!type_is_plain(m.type) || m.type->holds & HOLDS_OVERRIDE_ARRAY ||
         (unsized && m.type->kind == TYPE_STRUCT))
@@ -153,13 +153,13 @@ static void check_function(compiler *c, symbol *decl)
 {
     for (unsigned i = 0; i < decl->count; i++) {
         symbol *parameter = decl->children[i];
-        const datatype *type = parameter->type = check_type(c, parameter->declared_type);
+        const datatype *type = parameter->type = check_specifier(c, parameter->declared_type);
         if (type_is_plain(type) && !type_is_constructible(type))
             reject(c, parameter->declared_type->at, "%s cannot be passed by value; pass a pointer",
                    type_text(c, type));
     }
     decl->type =
-        decl->declared_type ? check_type(c, decl->declared_type) : type_opaque(c, TYPE_VOID);
+        decl->declared_type ? check_specifier(c, decl->declared_type) : type_opaque(c, TYPE_VOID);
     if (decl->declared_type && !type_is_constructible(decl->type))
         reject(c, decl->declared_type->at, "a function cannot return %s", type_text(c, decl->type));
     const attribute *must_use = attribute_find(decl->attributes, ATTRIBUTE_MUST_USE);
@@ -178,7 +178,7 @@ void check_module(compiler *c)
             check_override(c, decl);
             break;
         case SYMBOL_ALIAS:
-            decl->type = check_type(c, decl->declared_type);
+            decl->type = check_specifier(c, decl->declared_type);
             break;
         case SYMBOL_STRUCT:
             check_struct(c, decl);

@@ -64,7 +64,7 @@ void check_scalar_enabled(compiler *c, scalar_kind scalar, span at)
 static scalar_kind scalar_argument(compiler *c, const expr *name, unsigned set)
 {
     check_template_count(c, name, 1, 1);
-    const datatype *type = check_type(c, name->operands[0]);
+    const datatype *type = check_specifier(c, name->operands[0]);
     if (!type_is_scalar(type, set))
         reject(c, name->operands[0]->at, "`%s` cannot hold %s", name->name->text,
                type_text(c, type));
@@ -85,7 +85,7 @@ static datatype *numeric_type(compiler *c, const expr *e, const predeclared *mea
 static datatype *array_type(compiler *c, const expr *e)
 {
     check_template_count(c, e, 1, 2);
-    datatype *element = check_type(c, e->operands[0]);
+    datatype *element = check_specifier(c, e->operands[0]);
     if (!type_is_plain(element) || element->holds & (HOLDS_RUNTIME_ARRAY | HOLDS_OVERRIDE_ARRAY))
         reject(c, e->operands[0]->at, "an array cannot hold %s", type_text(c, element));
     if (e->count == 1)
@@ -142,7 +142,7 @@ static datatype *pointer_type(compiler *c, const expr *e)
     address_space space;
     access_mode access;
     check_space(c, e->operands[0], e->count == 3 ? e->operands[2] : NULL, &space, &access);
-    datatype *store = check_type(c, e->operands[1]);
+    datatype *store = check_specifier(c, e->operands[1]);
     check_store_type(c, space, access, store, e->operands[1]->at);
     return type_pointer(c, space, store, access);
 }
@@ -170,7 +170,7 @@ static datatype *texture_type(compiler *c, const expr *e, const predeclared *mea
     return type_texture(c, meaning->name, traits, scalar, format);
 }
 
-datatype *check_type(compiler *c, expr *e)
+datatype *check_specifier(compiler *c, expr *e)
 {
     if (e->kind != EXPR_NAME)
         reject_meaning(c, e, "a type");
