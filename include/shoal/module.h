@@ -58,6 +58,9 @@ typedef struct shoal_kernel_desc {
     bool unchecked;
     /* The kernel writes workgroup memory before it reads it, so WGSL need not zero it. */
     bool uninitialized_shared;
+    /* Compute in f32 what the kernel writes as f64, for devices without f64. Blocks keep their
+     * layout, and values are rounded as they are read. */
+    bool narrow_f64;
     /* Run at exactly this subgroup width, with every subgroup full. */
     uint32_t subgroup_size;
     SHOAL_RESERVED(16);

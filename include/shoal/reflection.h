@@ -100,6 +100,7 @@ typedef struct shoal_reflection {
     size_t binding_count;
     const shoal_constant *constants; /* With the values in force. */
     size_t constant_count;
+    bool narrowed_f64; /* It was written with f64, which its blocks hold, but computes in f32. */
     SHOAL_RESERVED(8);
 } shoal_reflection;
 

@@ -139,6 +139,19 @@ ir_inst *ir_label(ir_module *m, uint32_t id)
     return ir_insert(m, IR_CODE, m->cursor, SpvOpLabel, 0, id, IR_NO_WORDS);
 }
 
+uint32_t ir_begin_function(ir_module *m, uint32_t result_type, uint32_t parameter_type,
+                           uint32_t *parameter)
+{
+    const uint32_t types[] = {result_type, parameter_type};
+    uint32_t type = ir_intern(m, SpvOpTypeFunction, 0, (ir_words){types, parameter_type ? 2 : 1});
+    m->cursor = NULL;
+    uint32_t function = ir_emit(m, SpvOpFunction, result_type, SpvFunctionControlMaskNone, type);
+    if (parameter_type)
+        *parameter = ir_emit_words(m, SpvOpFunctionParameter, parameter_type, IR_NO_WORDS);
+    m->block = ir_label(m, ir_new_id(m));
+    return function;
+}
+
 static uint32_t current_piece(const ir_module *m)
 {
     return (m->block->sibling ? m->block->sibling : m->block)->id;

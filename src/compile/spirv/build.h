@@ -45,6 +45,11 @@ uint32_t ir_part_pointer(ir_module *m, uint32_t pointer, uint32_t index);
 
 ir_inst *ir_label(ir_module *m, uint32_t id);
 
+/* Starts a function at the module's end, and leaves the cursor in its first block. It has one
+ * parameter if `parameter_type` is not 0. The caller ends it with OpFunctionEnd. */
+uint32_t ir_begin_function(ir_module *m, uint32_t result_type, uint32_t parameter_type,
+                           uint32_t *parameter);
+
 typedef struct ir_branch {
     uint32_t head; /* The block that tests. */
     uint32_t merge;

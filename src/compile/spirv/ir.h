@@ -145,6 +145,16 @@ ir_inst *ir_decoration(const ir_module *m, uint32_t id, uint32_t member, SpvDeco
 uint32_t ir_decoration_or(const ir_module *m, uint32_t id, uint32_t member, SpvDecoration which,
                           uint32_t otherwise);
 
+/* What a member's decorations say. */
+typedef struct ir_member {
+    const char *name;
+    uint32_t offset;
+    uint32_t matrix_stride;
+    bool row_major;
+} ir_member;
+
+const ir_member *ir_members(ir_module *m, const ir_inst *type);
+
 bool ir_has_capability(const ir_module *m, SpvCapability capability);
 
 /* The scalar type inside a vector or matrix type; any other type is its own. */

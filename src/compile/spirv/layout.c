@@ -13,21 +13,13 @@ typedef struct shape {
     bool breaks[RULE_COUNT];
 } shape;
 
-/* What a member's decorations say. */
-typedef struct member_notes {
-    const char *name;
-    uint32_t offset;
-    uint32_t matrix_stride;
-    bool row_major;
-} member_notes;
-
 struct ir_layouts {
     ir_module *m;
     const shape **structs; /* By id. Sharing them keeps nested structs from multiplying. */
     unsigned depth;
 };
 
-static shape shape_of(ir_layouts *all, const ir_inst *type, const member_notes *notes);
+static shape shape_of(ir_layouts *all, const ir_inst *type, const ir_member *notes);
 
 static uint64_t vector_alignment(uint64_t scalar_size, uint32_t lanes)
 {
@@ -43,7 +35,7 @@ static void check_stride(shape *result, const uint64_t part[RULE_COUNT])
     }
 }
 
-static shape numbers_shape(const ir_module *m, const ir_inst *type, const member_notes *notes)
+static shape numbers_shape(const ir_module *m, const ir_inst *type, const ir_member *notes)
 {
     bool is_matrix = type->op == SpvOpTypeMatrix;
     bool is_address = type->op == SpvOpTypePointer;
@@ -68,7 +60,7 @@ static shape numbers_shape(const ir_module *m, const ir_inst *type, const member
     return result;
 }
 
-static shape array_shape(ir_layouts *all, const ir_inst *type, const member_notes *notes)
+static shape array_shape(ir_layouts *all, const ir_inst *type, const ir_member *notes)
 {
     ir_module *m = all->m;
     shape element = shape_of(all, ir_part_type(m, type, 0), notes);
@@ -92,27 +84,6 @@ static shape array_shape(ir_layouts *all, const ir_inst *type, const member_note
     };
     check_stride(&result, element.alignment);
     return result;
-}
-
-/* One walk over the notes, because a search for each member would be quadratic. */
-static const member_notes *read_member_notes(ir_module *m, const ir_inst *type)
-{
-    member_notes *members = arena_new_array(&m->scratch, member_notes, type->count);
-    for (uint32_t i = 0; i < type->count; i++)
-        members[i].name = "";
-    for (const ir_inst *note = m->ids.items[type->id].notes; note; note = note->sibling) {
-        if (note->op == SpvOpMemberName)
-            members[note->args[1]].name = ir_string(note, 2);
-        else if (note->op != SpvOpMemberDecorate)
-            continue;
-        else if (note->args[2] == SpvDecorationOffset)
-            members[note->args[1]].offset = note->args[3];
-        else if (note->args[2] == SpvDecorationMatrixStride)
-            members[note->args[1]].matrix_stride = note->args[3];
-        else if (note->args[2] == SpvDecorationRowMajor)
-            members[note->args[1]].row_major = true;
-    }
-    return members;
 }
 
 static bool is_vector(const shoal_layout *layout)
@@ -145,7 +116,7 @@ static void check_neighbours(ir_module *m, shape *whole, const shape *first, con
 static shape struct_shape(ir_layouts *all, const ir_inst *type)
 {
     ir_module *m = all->m;
-    const member_notes *notes = read_member_notes(m, type);
+    const ir_member *notes = ir_members(m, type);
     shoal_layout *members = arena_new_array(m->results, shoal_layout, type->count);
     shape result = {
         .layout = {SHOAL_LAYOUT_STRUCT, "", .length = type->count, .children = members},
@@ -173,7 +144,7 @@ static shape struct_shape(ir_layouts *all, const ir_inst *type)
     return result;
 }
 
-static shape shape_of(ir_layouts *all, const ir_inst *type, const member_notes *notes)
+static shape shape_of(ir_layouts *all, const ir_inst *type, const ir_member *notes)
 {
     if (all->structs[type->id])
         return *all->structs[type->id];
@@ -202,7 +173,7 @@ ir_layouts *ir_layouts_create(ir_module *m)
 shoal_layout ir_block_layout(ir_layouts *layouts, const ir_inst *block, bool is_uniform,
                              shoal_features *features)
 {
-    shape found = shape_of(layouts, block, &(member_notes){.name = ""});
+    shape found = shape_of(layouts, block, &(ir_member){.name = ""});
     if (found.breaks[BASE])
         *features |= SHOAL_FEATURE_BIT(SHOAL_FEATURE_SCALAR_LAYOUT);
     else if (is_uniform && found.breaks[EXTENDED])

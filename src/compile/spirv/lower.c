@@ -7,46 +7,6 @@ typedef struct lowering {
     const lower_options *options;
 } lowering;
 
-static bool is_non_semantic(const char *set_name)
-{
-    return strncmp(set_name, "NonSemantic.", strlen("NonSemantic.")) == 0;
-}
-
-/* Debugging instructions need a device extension, and may refer to what is about to go. */
-static void remove_non_semantic(ir_module *m)
-{
-    bool found = false;
-    ir_for_each (inst, m, IR_IMPORTS) {
-        if (is_non_semantic(ir_string(inst, 0))) {
-            ir_remove(m, inst);
-            found = true;
-        }
-    }
-    ir_for_each (inst, m, IR_EXTENSIONS)
-        if (strcmp(ir_string(inst, 0), "SPV_KHR_non_semantic_info") == 0)
-            ir_remove(m, inst);
-    for (ir_section section = IR_GLOBALS; found && section <= IR_CODE; section++)
-        ir_for_each (inst, m, section)
-            if (is_non_semantic(ir_set_name(m, inst)))
-                ir_remove(m, inst);
-}
-
-/* What the entry point does not use has no place in the pipeline's layout. */
-static void remove_unused(ir_module *m)
-{
-    const ir_use *uses = ir_find_uses(m);
-    bool reached = true;
-    ir_for_each (inst, m, IR_CODE) {
-        if (inst->op == SpvOpFunction)
-            reached = uses[inst->id].reached;
-        if (!reached)
-            ir_remove(m, inst);
-    }
-    ir_for_each (inst, m, IR_GLOBALS)
-        if (inst->op == SpvOpVariable && !uses[inst->id].reached)
-            ir_remove(m, inst);
-}
-
 /* Gives the first number that is left. */
 static uint32_t number_bindings(ir_module *m, const shoal_reflection *reflection)
 {
@@ -94,8 +54,8 @@ static void lower(ir_module *m, void *context)
     const uint32_t *group_size = job->reflection->group_size;
     ir_fold_constants(m);
     uint32_t next_binding = number_bindings(m, job->reflection);
-    remove_non_semantic(m);
-    remove_unused(m);
+    ir_strip_debug_info(m);
+    ir_strip_unused(m);
     fix_group_size(m, group_size);
     if (job->options->check_bounds)
         ir_check_bounds(m, job->env, group_size);

@@ -50,6 +50,13 @@ typedef struct ir_resource {
 /* The variables behind shoal_reflection.bindings, in its order. */
 ir_resource *ir_find_resources(ir_module *m, size_t *count);
 
+/* strip.c: debugging instructions, other than printf, need a device extension and may refer to
+ * anything. What the entry point does not use has no place in a pipeline's layout. */
+void ir_strip_debug_info(ir_module *m);
+void ir_strip_unused(ir_module *m);
+
+#define IR_PRINTF_SET "NonSemantic.DebugPrintf"
+
 /* grid.c */
 void ir_split_grid(ir_module *m, const uint32_t group_size[3], uint32_t binding);
 

@@ -48,6 +48,27 @@ uint32_t ir_decoration_or(const ir_module *m, uint32_t id, uint32_t member, SpvD
     return note ? note->args[note->count - 1] : otherwise;
 }
 
+/* One walk over the notes, because a search for each member would be quadratic. */
+const ir_member *ir_members(ir_module *m, const ir_inst *type)
+{
+    ir_member *members = arena_new_array(&m->scratch, ir_member, type->count);
+    for (uint32_t i = 0; i < type->count; i++)
+        members[i].name = "";
+    for (const ir_inst *note = m->ids.items[type->id].notes; note; note = note->sibling) {
+        if (note->op == SpvOpMemberName)
+            members[note->args[1]].name = ir_string(note, 2);
+        else if (note->op != SpvOpMemberDecorate)
+            continue;
+        else if (note->args[2] == SpvDecorationOffset)
+            members[note->args[1]].offset = note->args[3];
+        else if (note->args[2] == SpvDecorationMatrixStride)
+            members[note->args[1]].matrix_stride = note->args[3];
+        else if (note->args[2] == SpvDecorationRowMajor)
+            members[note->args[1]].row_major = true;
+    }
+    return members;
+}
+
 bool ir_has_capability(const ir_module *m, SpvCapability capability)
 {
     ir_for_each (inst, m, IR_CAPABILITIES)

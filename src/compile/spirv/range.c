@@ -10,7 +10,8 @@
 typedef struct ranger {
     ir_module *m;
     const uint32_t *group_size;
-    uint32_t *ceilings;
+    uint32_t *ceilings; /* A variable has that of what it holds. */
+    uint8_t *writes;    /* By variable: 1 for one store of the whole, and 2 for anything more. */
 } ranger;
 
 static bool is_word(const ir_module *m, uint32_t type)
@@ -42,7 +43,38 @@ static uint64_t load_ceiling(const ranger *r, uint32_t pointer, uint64_t lane)
         inst = ir_def(r->m, inst->args[0]);
     }
     bool is_input = inst->op == SpvOpVariable && inst->args[0] == SpvStorageClassInput;
-    return is_input ? built_in_ceiling(r, inst->id, lane) : UNKNOWN;
+    return is_input ? built_in_ceiling(r, inst->id, lane) : r->ceilings[inst->id];
+}
+
+/* A literal operand may be taken for a variable, which costs only a check. */
+static void count_writes(const ranger *r, const ir_inst *inst)
+{
+    for (uint32_t i = 0; i < inst->count && inst->op != SpvOpLoad; i++) {
+        const ir_inst *used = inst->args[i] < r->m->ids.count ? ir_def(r->m, inst->args[i]) : NULL;
+        if (!used || (used->op == SpvOpVariable && ir_is_chain(inst)))
+            continue;
+        if (ir_is_chain(used))
+            r->writes[used->args[0]] = 2;
+        else if (used->op == SpvOpVariable)
+            r->writes[used->id] = inst->op == SpvOpStore && i == 0 && !r->writes[used->id] ? 1 : 2;
+    }
+}
+
+/* Unoptimised code keeps each named value in a variable. One that is stored once holds that value
+ * or its initialiser, which is made zero. */
+static void read_store(const ranger *r, const ir_inst *store)
+{
+    ir_inst *variable = ir_def(r->m, store->args[0]);
+    uint32_t ceiling = r->ceilings[store->args[1]];
+    if (ceiling == UNKNOWN || r->writes[variable->id] != 1 ||
+        variable->args[0] != SpvStorageClassFunction)
+        return;
+    if (variable->count == 1)
+        ir_rewrite(r->m, variable, SpvOpVariable,
+                   IR_WORDS(variable->args[0], ir_null(r->m, ir_pointee(r->m, variable->id)->id)));
+    else if (ir_def(r->m, variable->args[1])->op != SpvOpConstantNull)
+        return;
+    r->ceilings[variable->id] = ceiling;
 }
 
 static uint64_t largest_of(const ranger *r, const uint32_t *ids, uint32_t count)
@@ -119,11 +151,16 @@ static uint64_t ceiling_of(const ranger *r, const ir_inst *inst)
 
 const uint32_t *ir_find_ceilings(ir_module *m, const uint32_t group_size[3])
 {
-    ranger r = {m, group_size, ir_table(m, uint32_t)};
+    ranger r = {m, group_size, ir_table(m, uint32_t), ir_table(m, uint8_t)};
     memset(r.ceilings, 0xff, m->ids.count * sizeof *r.ceilings);
+    ir_for_each (inst, m, IR_CODE)
+        if (inst->op != SpvOpLine)
+            count_writes(&r, inst);
     for (ir_section section = IR_GLOBALS; section <= IR_CODE; section++) {
         ir_for_each (inst, m, section) {
             uint64_t ceiling = UNKNOWN;
+            if (inst->op == SpvOpStore)
+                read_store(&r, inst);
             if (!inst->type || ir_scalar_type(m, ir_def(m, inst->type))->op != SpvOpTypeInt)
                 continue;
             if (ir_constant_bits(m, inst->id, &ceiling)) {

@@ -28,6 +28,11 @@ shoal_status spirv_specialize(arena *memory, spirv_code code, const shoal_kernel
  * is named "" is a wrapper around a WGSL variable, and has that member's layout. */
 shoal_status spirv_reflect(arena *memory, spirv_code code, shoal_reflection *result);
 
+/* Makes code that uses f64 compute in f32, while its buffers keep their layout, and brings its
+ * reflection up to date. Other code is left as it is. */
+shoal_status spirv_narrow(arena *memory, spirv_code code, shoal_reflection *reflection,
+                          spirv_code *result);
+
 /* Refuses a kernel that needs a feature which `env` lacks, or that passes one of its limits. */
 shoal_status spirv_check(const shoal_reflection *reflection, const shoal_env *env);
 

@@ -64,6 +64,16 @@ static shoal_status run_validator(spirv_code code, const shoal_env *env)
     return status;
 }
 
+/* The validator refuses a source language that is newer than it, such as Slang, though the language
+ * has no bearing on what the code means. */
+static void forget_new_language(uint32_t *words, size_t count)
+{
+    for (size_t at = IR_HEADER_WORDS; at + 1 < count && words[at] >> SpvWordCountShift;
+         at += words[at] >> SpvWordCountShift)
+        if ((words[at] & SpvOpCodeMask) == SpvOpSource && words[at + 1] > SpvSourceLanguageHLSL)
+            words[at + 1] = SpvSourceLanguageUnknown;
+}
+
 shoal_status spirv_validate(arena *memory, const void *bytes, size_t size, const shoal_env *env,
                             spirv_code *result)
 {
@@ -80,6 +90,7 @@ shoal_status spirv_validate(arena *memory, const void *bytes, size_t size, const
         for (size_t i = 0; i < code.count; i++)
             words[i] = __builtin_bswap32(words[i]);
 
+    forget_new_language(words, code.count);
     TRY(spirv_check_version(code, env));
     TRY(run_validator(code, env));
     *result = code;
