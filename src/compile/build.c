@@ -39,6 +39,8 @@ static shoal_status finish_code(arena *scratch, const shoal_kernel_desc *desc, s
         TRY(spirv_specialize(scratch, code, desc, &code));
     TRY(spirv_reflect(&module->memory, code, &module->reflection));
     TRY(glsl_reflect_uniforms(&module->memory, code, &module->reflection));
+    if (desc->narrow_f64)
+        TRY(spirv_narrow(scratch, code, &module->reflection, &code));
     module->code = code;
     return SHOAL_OK;
 }
