@@ -49,6 +49,9 @@ void device_release(shoal_device *device);
  * The caller holds no stream. */
 shoal_status device_submit_all(shoal_device *device, const allocation *piece);
 
+/* queue_take_fault() for the stream at this address, if there still is one. */
+shoal_status device_take_fault(shoal_device *device, const void *stream);
+
 static inline uint64_t device_limit(const shoal_device *device, shoal_limit limit)
 {
     return device->info.env.limits[limit];

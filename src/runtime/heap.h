@@ -30,7 +30,8 @@ typedef struct allocation {
     uint64_t size;
     uint8_t *host; /* Its first byte, if the memory is mapped. */
     atomic_uint references;
-    _Atomic uint64_t last_use; /* The serial of the last submission that uses it. */
+    _Atomic uint64_t last_use;         /* The serial of the last submission that uses it. */
+    _Atomic(const void *) last_stream; /* Who made it. Only to compare: it may be gone. */
 
     struct heap_block *block;
     list_link in_block;

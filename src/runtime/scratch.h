@@ -12,7 +12,7 @@
 typedef struct scratch_space {
     allocation *ring; /* Zeroed in one go, and handed out a fresh piece at a time. */
     uint64_t ring_left;
-    bool ring_in_use; /* By the current call. */
+    uint64_t ring_used; /* By the current call. */
 
     allocation *large; /* Each call uses it from the start. */
     uint64_t large_used;

@@ -36,6 +36,9 @@ struct shoal_stream {
 shoal_status stream_create(shoal_device *device, const char *label, shoal_stream **stream);
 void stream_destroy(shoal_stream *stream);
 
+/* Submits the stream's batch, or with a `piece` only a batch that uses it. Needs no bracket. */
+shoal_status stream_submit_if_using(shoal_stream *stream, const allocation *piece);
+
 /* Refuses a null stream and a lost device. Only on success is stream_end() owed. */
 shoal_status stream_begin(shoal_stream *stream);
 
@@ -56,6 +59,12 @@ shoal_status stream_temporary(shoal_stream *stream, heap_zone zone, uint64_t siz
  * bracket ends. */
 shoal_status stream_view_of(shoal_stream *stream, allocation *piece, uint64_t size,
                             shoal_view *view);
+
+/* Gives a view of `size` zeroed bytes, aligned for binding, in which kernels can report to the
+ * host. `check` looks at them once the batch has run; its `data` should lie in the batch's arena.
+ */
+shoal_status stream_report_area(shoal_stream *stream, uint64_t size, epilogue check,
+                                shoal_view *area);
 
 /* Gives a view of one zeroed u32, aligned for binding. If a kernel stores anything else there, the
  * next wait fails with `status` and says that `what` of `label` was that number, past `limit`.

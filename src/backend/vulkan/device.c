@@ -1,0 +1,68 @@
+/* The logical device, and the back end's table. */
+#include "backend/vulkan/vulkan.h"
+
+static void vk_close(backend_device *device)
+{
+    if (device->handle) {
+        /* Only after a loss can work be left, and then this returns at once. */
+        (void)device->vk.vkDeviceWaitIdle(device->handle);
+        vk_queue_destroy(device);
+        device->vk.vkDestroyDevice(device->handle, NULL);
+    }
+    free(device);
+}
+
+static shoal_status create_device(const vk_driver *driver, backend_device *device)
+{
+    const vk_adapter *adapter = device->adapter;
+    const char *extensions[VK_MOST_EXTENSIONS];
+    uint32_t extension_count =
+        vk_features_enable(adapter, device->env.features, &device->enabled, extensions);
+    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueFamilyIndex = adapter->queue_family, .queueCount = 1,
+                                     .pQueuePriorities = &(float){0.5F}};
+    VkDeviceCreateInfo create = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                 .pNext = &device->enabled.core,
+                                 .queueCreateInfoCount = 1,
+                                 .pQueueCreateInfos = &queue,
+                                 .enabledExtensionCount = extension_count,
+                                 .ppEnabledExtensionNames = extensions};
+    VkDevice handle;
+    VK_TRY(*driver, vkCreateDevice, adapter->handle, &create, NULL, &handle);
+    device->handle = handle;
+    vk_load_device_functions(driver, device);
+    return vk_queue_init(device);
+}
+
+static shoal_status vk_open(backend_driver *base, uint32_t index, const shoal_env *env,
+                            backend_device **result)
+{
+    const vk_driver *driver = CONTAINER_OF(base, vk_driver, base);
+    backend_device *device = calloc(1, sizeof *device);
+    if (!device)
+        return fail_no_memory();
+    device->adapter = &driver->adapters[index];
+    device->env = *env;
+    shoal_status status = create_device(driver, device);
+    if (status == SHOAL_OK)
+        *result = device;
+    else
+        vk_close(device);
+    return status;
+}
+
+const backend vulkan_backend = {
+    .id = SHOAL_BACKEND_VULKAN,
+    .connect = vk_connect,
+    .disconnect = vk_disconnect,
+    .open = vk_open,
+    .close = vk_close,
+    .memory_create = vk_memory_create,
+    .memory_destroy = vk_memory_destroy,
+    .pipeline_create = vk_pipeline_create,
+    .pipeline_destroy = vk_pipeline_destroy,
+    .encode = vk_encode,
+    .recording_destroy = vk_recording_destroy,
+    .submit = vk_submit,
+    .wait = vk_wait,
+};

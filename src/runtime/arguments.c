@@ -1,0 +1,379 @@
+#include "runtime/arguments.h"
+
+#include "runtime/buffer.h"
+
+/* C compilers and shader languages pad a block to at most this. */
+enum { BLOCK_PADDING = 16 };
+
+/* One argument, matched to its place. */
+typedef struct placement {
+    const shoal_arg *arg;
+    shoal_parameter target;
+    argument_slot *slot;
+    uint64_t runtime_length; /* Of the values' runtime array. */
+    uint64_t size;           /* Of the values, laid out. */
+} placement;
+
+static const char *binding_name(const shoal_binding *binding)
+{
+    const shoal_layout *layout = binding->layout;
+    if (*binding->name)
+        return binding->name;
+    return layout && layout->kind == SHOAL_LAYOUT_STRUCT && layout->length == 1
+               ? layout->children->name
+               : binding->block_name;
+}
+
+static shoal_status find_parameter(const shoal_kernel *kernel, const shoal_arg *arg,
+                                   shoal_parameter *found)
+{
+    const shoal_reflection *reflection = &kernel->module->reflection;
+    if (arg->resolved_for == kernel->id) {
+        *found = arg->resolved;
+        return SHOAL_OK;
+    }
+    if (arg->name)
+        return shoal_reflection_find(reflection, arg->name, found);
+
+    /* Bindings that the entry point does not use may share their numbers with one that it does. */
+    const shoal_binding *best = NULL;
+    for (size_t i = 0; i < reflection->binding_count; i++) {
+        const shoal_binding *binding = &reflection->bindings[i];
+        if (binding->kind != SHOAL_BINDING_PUSH && binding->layout && binding->set == arg->set &&
+            binding->binding == arg->binding && (!best || best->access == SHOAL_ACCESS_NONE))
+            best = binding;
+    }
+    if (!best)
+        return fail(SHOAL_ERROR_INVALID, "there is no buffer at set %" PRIu32 ", binding %" PRIu32,
+                    arg->set, arg->binding);
+    *found = (shoal_parameter){.binding = best, .layout = best->layout, .whole = true};
+    return SHOAL_OK;
+}
+
+shoal_status shoal_kernel_resolve(shoal_kernel *kernel, shoal_arg *args, size_t count)
+{
+    REQUIRE(kernel);
+    if (count)
+        REQUIRE(args);
+    for (size_t i = 0; i < count; i++) {
+        TRY(error_context(find_parameter(kernel, &args[i], &args[i].resolved), "kernel '%s'",
+                          kernel->module->label));
+        args[i].resolved_for = kernel->id;
+    }
+    return SHOAL_OK;
+}
+
+static bool types_agree(shoal_type given, shoal_type declared)
+{
+    return given == declared || (given == SHOAL_BOOL && declared == SHOAL_U32);
+}
+
+/* Checks the size of memory that is laid out already, and gives how much of it the layout covers.
+ */
+static shoal_status check_size(const shoal_layout *layout, uint64_t size, uint64_t *covered)
+{
+    uint64_t start;
+    const shoal_layout *array = shoal_layout_runtime_array(layout, &start);
+    uint64_t least = array ? start : layout->size;
+    if (size < least)
+        return fail(SHOAL_ERROR_RANGE, "%" PRIu64 " bytes were given, and it needs %" PRIu64, size,
+                    least);
+    *covered = array ? size : layout->size;
+    if (!array || (size - start) % array->stride == 0)
+        return SHOAL_OK;
+
+    const shoal_layout *element = array->children;
+    uint64_t padding = array->stride - element->size;
+    return error_context(
+        fail(SHOAL_ERROR_INVALID,
+             "each element takes %" PRIu64 " bytes, with %" PRIu64 " of padding at its end",
+             array->stride, padding),
+        "the array's %" PRIu64 " bytes are no multiple of its stride", size - start);
+}
+
+static shoal_status check_binding_size(const shoal_device *device, const argument_slot *slot)
+{
+    uint64_t limit = device_limit(device, SHOAL_LIMIT_STORAGE_BYTES);
+    if (slot->binding->kind == SHOAL_BINDING_STORAGE && slot->size > limit)
+        return fail(SHOAL_ERROR_LIMIT,
+                    "%" PRIu64 " bytes pass the device's limit of %" PRIu64 " for one binding",
+                    slot->size, limit);
+    return SHOAL_OK;
+}
+
+static shoal_status bind_view(const shoal_device *device, const placement *place)
+{
+    argument_slot *slot = place->slot;
+    const shoal_binding *binding = slot->binding;
+    shoal_view view = place->arg->view;
+    if (binding->kind == SHOAL_BINDING_PUSH)
+        return fail(SHOAL_ERROR_INVALID, "push constants take values, not a view");
+    if (!place->target.whole)
+        return fail(SHOAL_ERROR_INVALID, "a view stands for a whole block; give it for '%s'",
+                    binding_name(binding));
+    if (slot->view.buffer || slot->has_values)
+        return fail(SHOAL_ERROR_INVALID, "it is given twice");
+    unsigned use = binding->access & SHOAL_ACCESS_WRITE ? VIEW_WRITTEN : VIEW_READ;
+    TRY(view_check(device, view, use | VIEW_MAY_BE_COUNTED, "its view"));
+
+    shoal_type declared = binding->layout->type;
+    if (view.type != SHOAL_BYTES && declared != SHOAL_BYTES && !types_agree(view.type, declared))
+        return fail(SHOAL_ERROR_INVALID, "it holds %s, but the view of buffer '%s' is of %s",
+                    shoal_type_name(declared), view.buffer->label, shoal_type_name(view.type));
+    uint64_t alignment = device_limit(device, binding->kind == SHOAL_BINDING_UNIFORM
+                                                  ? SHOAL_LIMIT_UNIFORM_ALIGNMENT
+                                                  : SHOAL_LIMIT_STORAGE_ALIGNMENT);
+    if (view.offset & (alignment - 1))
+        return fail(SHOAL_ERROR_INVALID,
+                    "the view starts at byte %" PRIu64 " of buffer '%s', and the device needs an "
+                    "alignment of %" PRIu64,
+                    view.offset, view.buffer->label, alignment);
+
+    TRY(check_size(binding->layout, view_size(view), &slot->size));
+    slot->size = min_u64(view_size(view), align_up(slot->size, BLOCK_PADDING));
+    slot->view = view;
+    return check_binding_size(device, slot);
+}
+
+static shoal_status measure_numbers(placement *place, shoal_type type, uint64_t count)
+{
+    const shoal_layout *layout = place->target.layout;
+    if (layout->type == SHOAL_BYTES)
+        return fail(SHOAL_ERROR_INVALID,
+                    "it mixes types, so give its members one by one, or raw bytes");
+    if (!types_agree(type, layout->type))
+        return fail(SHOAL_ERROR_INVALID, "it is %s, but was given %s",
+                    shoal_type_name(layout->type), shoal_type_name(type));
+
+    uint64_t start;
+    const shoal_layout *array = shoal_layout_runtime_array(layout, &start);
+    uint64_t each = array ? array->children->scalars : 0;
+    place->size = layout->size;
+    if (each && count >= layout->scalars) {
+        place->runtime_length = (count - layout->scalars) / each;
+        place->size = add_sizes(start, multiply_sizes(place->runtime_length, array->stride));
+    }
+    if (count == layout->scalars + place->runtime_length * each)
+        return SHOAL_OK;
+    if (array)
+        return fail(SHOAL_ERROR_INVALID,
+                    "it takes %" PRIu64 " numbers and %" PRIu64
+                    " for each element, but was given %" PRIu64,
+                    layout->scalars, each, count);
+    return fail(SHOAL_ERROR_INVALID, "it takes %" PRIu64 " numbers, but was given %" PRIu64,
+                layout->scalars, count);
+}
+
+static shoal_status measure_raw(placement *place)
+{
+    uint64_t size = place->arg->values.count;
+    TRY(check_size(place->target.layout, size, &place->size));
+    if (size > align_up(place->size, BLOCK_PADDING))
+        return fail(SHOAL_ERROR_RANGE, "%" PRIu64 " bytes were given, and it has %" PRIu64, size,
+                    place->size);
+    return SHOAL_OK;
+}
+
+static shoal_status measure_values(const shoal_device *device, placement *place)
+{
+    const shoal_arg *arg = place->arg;
+    if ((arg->kind == SHOAL_ARG_VALUES || arg->kind == SHOAL_ARG_RAW) && arg->values.count &&
+        !arg->values.data)
+        return fail(SHOAL_ERROR_INVALID, "its data is NULL");
+    switch (arg->kind) {
+    case SHOAL_ARG_VIEW:
+        place->size = sizeof(uint64_t);
+        return view_check(device, arg->view, VIEW_MAY_BE_COUNTED, "its view");
+    case SHOAL_ARG_SCALAR:
+        return measure_numbers(place, arg->scalar.type, 1);
+    case SHOAL_ARG_VALUES:
+        return measure_numbers(place, arg->values.type, arg->values.count);
+    case SHOAL_ARG_RAW:
+        return measure_raw(place);
+    }
+    return fail(SHOAL_ERROR_INVALID, "%d is not a kind of argument", (int)arg->kind);
+}
+
+/* Binds a view, or checks values and makes room for them in their slot. */
+static shoal_status place_argument(const shoal_device *device, placement *place)
+{
+    argument_slot *slot = place->slot;
+    const shoal_layout *layout = place->target.layout;
+    if (!layout)
+        return fail(SHOAL_ERROR_INVALID, "it is an image or a sampler");
+    if (place->arg->kind == SHOAL_ARG_VIEW && layout->kind != SHOAL_LAYOUT_ADDRESS)
+        return bind_view(device, place);
+    if (slot->binding->access & SHOAL_ACCESS_WRITE)
+        return fail(SHOAL_ERROR_INVALID, "the kernel writes to its block, so give a view for that");
+    if (slot->view.buffer)
+        return fail(SHOAL_ERROR_INVALID, "its block is given as a view as well");
+    TRY(measure_values(device, place));
+    slot->has_values = true;
+    slot->size = max_u64(max_u64(slot->size, slot->binding->layout->size),
+                         add_sizes(place->target.offset, place->size));
+    return check_binding_size(device, slot);
+}
+
+static bool put_bytes(argument_slot *slot, uint64_t offset, const void *data, uint64_t size)
+{
+    if (size == 0)
+        return true;
+    if (memchr(slot->given + offset, 1, size))
+        return false;
+    memset(slot->given + offset, 1, size);
+    memcpy(slot->bytes + offset, data, size);
+    return true;
+}
+
+typedef struct packer {
+    argument_slot *slot;
+    uint64_t base;
+    const uint8_t *next;
+} packer;
+
+static bool pack_run(void *user, shoal_type type, uint64_t offset, uint64_t count)
+{
+    packer *state = user;
+    uint64_t size = count * shoal_type_size(type);
+    state->next += size;
+    return put_bytes(state->slot, state->base + offset, state->next - size, size);
+}
+
+static shoal_status pack_argument(arena *memory, const placement *place, arguments *result)
+{
+    const shoal_arg *arg = place->arg;
+    const void *data = arg->kind == SHOAL_ARG_SCALAR ? &arg->scalar.u64 : arg->values.data;
+    uint64_t address;
+    if (arg->kind == SHOAL_ARG_VIEW) {
+        TRY(shoal_view_address(arg->view, &address));
+        if (!array_push_in(memory, &result->addressed, arg->view))
+            return fail_no_memory();
+        data = &address;
+    }
+    bool fresh = arg->kind == SHOAL_ARG_VALUES && arg->values.count
+                     ? shoal_layout_visit(place->target.layout, place->runtime_length, pack_run,
+                                          &(packer){place->slot, place->target.offset, data})
+                     : put_bytes(place->slot, place->target.offset, data,
+                                 arg->kind == SHOAL_ARG_SCALAR ? shoal_type_size(arg->scalar.type)
+                                                               : place->size);
+    return fresh ? SHOAL_OK : fail(SHOAL_ERROR_INVALID, "it is given twice");
+}
+
+static bool run_is_given(void *user, shoal_type type, uint64_t offset, uint64_t count)
+{
+    const uint8_t *given = user;
+    return !memchr(given + offset, 0, count * shoal_type_size(type));
+}
+
+/* Gives a member's missing bytes their initial values, or says that it must be given. */
+static bool complete_member(argument_slot *slot, const shoal_layout *member)
+{
+    uint8_t *given = slot->given + member->offset;
+    if (!member->initial)
+        return shoal_layout_visit(member, 0, run_is_given, given);
+    for (uint64_t i = 0; i < member->size; i++)
+        if (!given[i])
+            slot->bytes[member->offset + i] = ((const uint8_t *)member->initial)[i];
+    return true;
+}
+
+static shoal_status complete_slot(argument_slot *slot)
+{
+    const shoal_binding *binding = slot->binding;
+    const shoal_layout *layout = binding->layout;
+    if (layout->kind != SHOAL_LAYOUT_STRUCT) {
+        if (!complete_member(slot, layout))
+            return fail(SHOAL_ERROR_INVALID, "not all of '%s' is given", binding->name);
+        return SHOAL_OK;
+    }
+    for (const shoal_layout *member = layout->children; member < layout->children + layout->length;
+         member++)
+        if (member->used && !complete_member(slot, member))
+            return fail(SHOAL_ERROR_INVALID, "'%s%s%s' is used, but is not given%s", binding->name,
+                        *binding->name ? "." : "", member->name,
+                        memchr(slot->given + member->offset, 1, member->size) ? " in full" : "");
+    return SHOAL_OK;
+}
+
+/* Gives the slots that hold values their memory. A uniform block may need no argument at all, if
+ * its members have initial values. */
+static shoal_status prepare_slot(arena *memory, argument_slot *slot)
+{
+    const shoal_binding *binding = slot->binding;
+    if (slot->view.buffer || (!slot->has_values && binding->access == SHOAL_ACCESS_NONE))
+        return SHOAL_OK;
+    if (!slot->has_values && binding->kind == SHOAL_BINDING_STORAGE)
+        return fail(SHOAL_ERROR_INVALID,
+                    "'%s' (set %" PRIu32 ", binding %" PRIu32 ") is used, but is not given",
+                    binding_name(binding), binding->set, binding->binding);
+    slot->size = max_u64(slot->size, binding->layout->size);
+    uint64_t room = align_up(slot->size, BLOCK_PADDING);
+    if (binding->kind == SHOAL_BINDING_UNIFORM)
+        slot->size = room;
+    if (!(slot->bytes = arena_alloc(memory, 2 * room)))
+        return fail_no_memory();
+    slot->given = slot->bytes + room;
+    return SHOAL_OK;
+}
+
+/* Gives the first slot of each binding. */
+static size_t *make_slots(arena *memory, const shoal_reflection *reflection, arguments *result)
+{
+    size_t *first = arena_new_array(memory, size_t, reflection->binding_count);
+    for (size_t i = 0; first && i < reflection->binding_count; i++) {
+        first[i] = result->slot_count;
+        result->slot_count += binding_elements(&reflection->bindings[i]);
+    }
+    result->slots = arena_new_array(memory, argument_slot, result->slot_count);
+    if (!first || !result->slots)
+        return NULL;
+    for (size_t i = 0; i < reflection->binding_count; i++)
+        for (uint32_t j = 0; j < binding_elements(&reflection->bindings[i]); j++)
+            result->slots[first[i] + j].binding = &reflection->bindings[i];
+    return first;
+}
+
+static shoal_status about(shoal_status status, const placement *place)
+{
+    const char *name = place->arg->name;
+    if (status == SHOAL_OK)
+        return status;
+    return error_context(status, "argument '%s'",
+                         name ? name : binding_name(place->target.binding));
+}
+
+shoal_status arguments_gather(arena *memory, const shoal_kernel *kernel, const shoal_launch *launch,
+                              arguments *result)
+{
+    const shoal_reflection *reflection = &kernel->module->reflection;
+    *result = (arguments){0};
+    size_t *first_slots = make_slots(memory, reflection, result);
+    placement *places = arena_new_array(memory, placement, launch->arg_count);
+    if (!first_slots || !places)
+        return fail_no_memory();
+    placement *places_end = places + launch->arg_count;
+    argument_slot *slots_end = result->slots + result->slot_count;
+
+    for (placement *place = places; place < places_end; place++) {
+        place->arg = &launch->args[place - places];
+        TRY(find_parameter(kernel, place->arg, &place->target));
+        size_t binding = (size_t)(place->target.binding - reflection->bindings);
+        place->slot = &result->slots[first_slots[binding] + place->target.element];
+        TRY(about(place_argument(kernel->device, place), place));
+    }
+    for (argument_slot *slot = result->slots; slot < slots_end; slot++)
+        TRY(prepare_slot(memory, slot));
+    for (const placement *place = places; place < places_end; place++)
+        if (place->slot->bytes)
+            TRY(about(pack_argument(memory, place, result), place));
+    for (argument_slot *slot = result->slots; slot < slots_end; slot++)
+        if (slot->bytes && slot->binding->access != SHOAL_ACCESS_NONE)
+            TRY(complete_slot(slot));
+
+    for (size_t i = 0; i < launch->use_count; i++) {
+        TRY(view_check(kernel->device, launch->uses[i], VIEW_MAY_BE_COUNTED, "`uses`"));
+        if (!array_push_in(memory, &result->addressed, launch->uses[i]))
+            return fail_no_memory();
+    }
+    return SHOAL_OK;
+}

@@ -1,0 +1,198 @@
+#include "runtime/batch.h"
+
+#include <shoal/kernel.h>
+
+typedef struct span {
+    uint64_t start;
+    uint64_t end;
+} span;
+
+/* A few spans that cover all that was added. Covering more can only cost a needless barrier. */
+typedef struct span_set {
+    unsigned count;
+    span spans[4];
+} span_set;
+
+/* What the current epoch has done to one allocation. */
+typedef struct tracked {
+    allocation *piece;
+    list_link link;
+    uint64_t epoch;
+    span_set reads;
+    span_set writes;
+} tracked;
+
+static bool spans_meet(const span_set *set, span other)
+{
+    for (unsigned i = 0; i < set->count; i++)
+        if (set->spans[i].start < other.end && other.start < set->spans[i].end)
+            return true;
+    return false;
+}
+
+static void spans_add(span_set *set, span added)
+{
+    span *nearest = NULL;
+    uint64_t least_gap = UINT64_MAX;
+    for (span *old = set->spans; old < set->spans + set->count; old++) {
+        uint64_t start = max_u64(old->start, added.start);
+        uint64_t gap = start - min_u64(start, min_u64(old->end, added.end));
+        if (gap < least_gap) {
+            least_gap = gap;
+            nearest = old;
+        }
+    }
+    if (nearest && (least_gap == 0 || set->count == COUNT_OF(set->spans)))
+        *nearest = (span){min_u64(nearest->start, added.start), max_u64(nearest->end, added.end)};
+    else
+        set->spans[set->count++] = added;
+}
+
+/* The allocation's record for the current epoch, or NULL if memory ran out. */
+static tracked *track(batch *work, allocation *piece)
+{
+    tracked *state = map_find(&work->allocations, &piece, sizeof(allocation *));
+    if (!state) {
+        state = arena_take(&work->memory, sizeof *state);
+        if (!state)
+            return NULL;
+        state->piece = piece;
+        if (!map_put(&work->allocations, &state->piece, sizeof(allocation *), state))
+            return NULL;
+        allocation_retain(piece);
+        list_append(&work->tracked, &state->link);
+    } else if (state->epoch == work->epoch) {
+        return state;
+    }
+    state->epoch = work->epoch;
+    state->reads.count = state->writes.count = 0;
+    return state;
+}
+
+shoal_status batch_hold(batch *work, allocation *piece)
+{
+    return track(work, piece) ? SHOAL_OK : fail_no_memory();
+}
+
+shoal_status batch_hold_kernel(batch *work, shoal_kernel *kernel)
+{
+    if (work->kernels.count && work->kernels.items[work->kernels.count - 1] == kernel)
+        return SHOAL_OK;
+    if (!array_push(&work->kernels, kernel))
+        return fail_no_memory();
+    shoal_kernel_retain(kernel);
+    return SHOAL_OK;
+}
+
+bool batch_holds(const batch *work, const allocation *piece)
+{
+    return map_find(&work->allocations, &piece, sizeof(allocation *)) != NULL;
+}
+
+static span span_of(const command_range *range)
+{
+    return (span){range->offset, range->offset + range->size};
+}
+
+static shoal_status find_hazard(batch *work, const command *next, bool *found)
+{
+    for (uint32_t i = 0; i < next->range_count; i++) {
+        const command_range *range = &next->ranges[i];
+        const tracked *state = track(work, range->owner);
+        if (!state)
+            return fail_no_memory();
+        *found = *found || spans_meet(&state->writes, span_of(range)) ||
+                 (range->usage & USAGE_WRITES && spans_meet(&state->reads, span_of(range)));
+    }
+    return SHOAL_OK;
+}
+
+shoal_status batch_add(batch *work, const command *next)
+{
+    bool hazard = work->barrier_owed;
+    TRY(find_hazard(work, next, &hazard));
+    command_range *ranges =
+        arena_copy(&work->memory, next->ranges, next->range_count * sizeof *ranges);
+    if (!ranges || !array_push(&work->commands, *next))
+        return fail_no_memory();
+    size_t index = work->commands.count - 1;
+    command *added = &work->commands.items[index];
+    added->ranges = ranges;
+
+    if (hazard) {
+        added->barrier.before = work->epoch_usage;
+        work->barriers += index > 0;
+        work->barrier_owed = false;
+        work->epoch++;
+        work->epoch_start = index;
+        work->epoch_usage = 0;
+    }
+    for (const command_range *range = ranges; range < ranges + next->range_count; range++) {
+        tracked *state = track(work, range->owner);
+        bool writes = range->usage & USAGE_WRITES;
+        spans_add(writes ? &state->writes : &state->reads, span_of(range));
+        work->epoch_usage |= range->usage;
+        work->writes_mapped_memory |= writes && range->memory->host;
+    }
+    work->commands.items[work->epoch_start].barrier.after = work->epoch_usage;
+    return SHOAL_OK;
+}
+
+batch_mark batch_position(const batch *work)
+{
+    return (batch_mark){work->commands.count, work->epilogues.count};
+}
+
+void batch_rewind(batch *work, batch_mark mark)
+{
+    /* The commands taken back may have ended an epoch, whose spans are now forgotten. */
+    if (mark.commands < work->commands.count) {
+        work->barrier_owed = true;
+        work->epoch_usage = USAGE_ON_DEVICE;
+    }
+    work->commands.count = mark.commands;
+    work->epilogues.count = mark.epilogues;
+}
+
+const command_list *batch_seal(batch *work, bool after_others)
+{
+    work->commands.items[0].barrier.before = after_others ? USAGE_ON_DEVICE : 0;
+    work->sealed = (command_list){work->commands.items, work->commands.count};
+    if (work->writes_mapped_memory)
+        work->sealed.last = (barrier){work->epoch_usage, USAGE_HOST_READ};
+    return &work->sealed;
+}
+
+void batch_stamp(batch *work, uint64_t serial)
+{
+    work->serial = serial;
+    list_for_each (state, &work->tracked, tracked, link) {
+        atomic_store_explicit(&state->piece->last_stream, work->stream, memory_order_relaxed);
+        atomic_store_explicit(&state->piece->last_use, serial, memory_order_release);
+    }
+}
+
+void batch_clear(batch *work)
+{
+    list_for_each (state, &work->tracked, tracked, link)
+        allocation_release(state->piece);
+    array_for_each (kernel, &work->kernels)
+        shoal_kernel_release(*kernel);
+    map_clear(&work->allocations);
+    arena_reset(&work->memory);
+    work->tracked = (list){0};
+    work->commands.count = work->epilogues.count = work->kernels.count = 0;
+    work->epoch_start = work->epoch_usage = work->barriers = 0;
+    work->barrier_owed = work->writes_mapped_memory = false;
+}
+
+void batch_free(batch *work)
+{
+    batch_clear(work);
+    map_free(&work->allocations);
+    arena_free(&work->memory);
+    array_free(&work->commands);
+    array_free(&work->epilogues);
+    array_free(&work->kernels);
+    free(work);
+}

@@ -1,0 +1,107 @@
+/* Turning a launch into commands. */
+#include "runtime/arguments.h"
+#include "runtime/buffer.h"
+#include "runtime/grid.h"
+#include "runtime/stream.h"
+
+static usage_mask usage_of(const shoal_binding *binding)
+{
+    if (binding->kind == SHOAL_BINDING_UNIFORM)
+        return USAGE_UNIFORM;
+    /* A write is ordered after earlier writes as a read is, whether or not it also reads. */
+    return USAGE_STORAGE_READ | (binding->access & SHOAL_ACCESS_WRITE ? USAGE_STORAGE_WRITE : 0);
+}
+
+static shoal_status range_of_slot(shoal_stream *stream, const argument_slot *slot,
+                                  command_range *range)
+{
+    usage_mask usage = usage_of(slot->binding);
+    if (slot->view.buffer && slot->size) {
+        *range = allocation_range(slot->view.buffer->storage, slot->view.offset, slot->size, usage);
+        return SHOAL_OK;
+    }
+    allocation *piece;
+    TRY(stream_temporary(stream, ZONE_UPLOAD, slot->size, &piece));
+    if (slot->size)
+        memcpy(piece->host, slot->bytes, slot->size);
+    else
+        memset(piece->host, 0, HEAP_GRANULE);
+    *range = allocation_range(piece, 0, slot->size, usage);
+    return SHOAL_OK;
+}
+
+static shoal_status add_bindings(shoal_stream *stream, const arguments *given, command *dispatch)
+{
+    for (size_t i = 0; i < given->slot_count; i++) {
+        const argument_slot *slot = &given->slots[i];
+        if (slot->binding->access == SHOAL_ACCESS_NONE)
+            continue;
+        if (slot->binding->kind != SHOAL_BINDING_PUSH) {
+            TRY(range_of_slot(stream, slot, &dispatch->ranges[dispatch->range_count++]));
+            continue;
+        }
+        dispatch->dispatch.push =
+            arena_copy(&stream->batch->memory, slot->bytes, align_up(slot->size, 4));
+        if (!dispatch->dispatch.push)
+            return fail_no_memory();
+    }
+    return SHOAL_OK;
+}
+
+static shoal_status record_pieces(shoal_stream *stream, shoal_kernel *kernel, const grid *shape,
+                                  const arguments *given)
+{
+    bool split = shape->pieces > 1;
+    command dispatch = {COMMAND_DISPATCH, .dispatch.indirect = shape->source != GRID_FIXED};
+    TRY(kernel_pipeline(kernel, split ? PIPELINE_SPLIT : PIPELINE_WHOLE,
+                        &dispatch.dispatch.pipeline));
+    size_t most_ranges = given->slot_count + given->addressed.count + 2;
+    dispatch.ranges = arena_take(&stream->call_memory, most_ranges * sizeof(command_range));
+    if (!dispatch.ranges)
+        return fail_no_memory();
+
+    TRY(add_bindings(stream, given, &dispatch));
+    command_range *built_ins = split ? &dispatch.ranges[dispatch.range_count++] : NULL;
+    array_for_each (view, &given->addressed)
+        dispatch.ranges[dispatch.range_count++] =
+            view_range(*view, USAGE_STORAGE_READ | (view->read_only ? 0 : USAGE_STORAGE_WRITE));
+    command_range *counts = &dispatch.ranges[dispatch.range_count];
+    dispatch.range_count += dispatch.dispatch.indirect;
+
+    for (uint64_t i = 0; i < shape->pieces; i++) {
+        grid_describe_piece(stream->device, shape, i, &dispatch, built_ins, counts);
+        TRY(stream_record(stream, &dispatch));
+    }
+    return SHOAL_OK;
+}
+
+static shoal_status record_launch(shoal_stream *stream, shoal_kernel *kernel,
+                                  const shoal_launch *launch)
+{
+    if (kernel->device != stream->device)
+        return fail(SHOAL_ERROR_INVALID, "it belongs to another device");
+    grid shape;
+    arguments given;
+    TRY(grid_measure(kernel, launch, &shape));
+    TRY(arguments_gather(&stream->call_memory, kernel, launch, &given));
+    if (shape.pieces == 0 || stream->rehearsing)
+        return SHOAL_OK;
+    TRY(batch_hold_kernel(stream->batch, kernel));
+    TRY(grid_prepare(stream, kernel, launch, &shape));
+    return record_pieces(stream, kernel, &shape, &given);
+}
+
+shoal_status shoal_dispatch(shoal_stream *stream, shoal_kernel *kernel, const shoal_launch *launch)
+{
+    REQUIRE(kernel);
+    REQUIRE_DESC(launch);
+    if (launch->arg_count)
+        REQUIRE(launch->args);
+    if (launch->use_count)
+        REQUIRE(launch->uses);
+    TRY(stream_begin(stream));
+    shoal_status status = record_launch(stream, kernel, launch);
+    if (status != SHOAL_OK)
+        (void)error_context(status, "kernel '%s'", kernel->module->label);
+    return stream_end(stream, status);
+}

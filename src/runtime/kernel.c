@@ -1,0 +1,154 @@
+#include "runtime/kernel.h"
+
+#include "compile/spirv/spirv.h"
+
+static shoal_status check_subgroup_size(const shoal_env *env, const shoal_module *module)
+{
+    uint32_t size = module->subgroup_size;
+    uint64_t least = env->limits[SHOAL_LIMIT_SUBGROUP_MIN];
+    uint64_t greatest = env->limits[SHOAL_LIMIT_SUBGROUP_MAX];
+    if (!shoal_env_has(env, SHOAL_FEATURE_SUBGROUP_SIZE_CONTROL))
+        return fail(SHOAL_ERROR_UNSUPPORTED, "`subgroup_size` needs the feature %s",
+                    shoal_feature_name(SHOAL_FEATURE_SUBGROUP_SIZE_CONTROL));
+    if (!is_power_of_two(size) || size < least || size > greatest)
+        return fail(SHOAL_ERROR_LIMIT,
+                    "`subgroup_size` is %" PRIu32
+                    ", and the device has the powers of two from %" PRIu64 " to %" PRIu64,
+                    size, least, greatest);
+    if (module->reflection.group_size[0] % size)
+        return fail(SHOAL_ERROR_INVALID,
+                    "the workgroup's width of %" PRIu32
+                    " is no multiple of `subgroup_size`, %" PRIu32,
+                    module->reflection.group_size[0], size);
+    return SHOAL_OK;
+}
+
+/* Lists the bindings as spirv_lower() numbers them. */
+static shoal_status describe_bindings(arena *memory, const shoal_kernel *kernel, pipeline_form form,
+                                      pipeline_desc *desc)
+{
+    const shoal_reflection *reflection = &kernel->module->reflection;
+    pipeline_binding *bindings =
+        arena_new_array(memory, pipeline_binding, reflection->binding_count + 1);
+    if (!bindings)
+        return fail_no_memory();
+    desc->bindings = bindings;
+
+    uint64_t uniforms = 0;
+    for (size_t i = 0; i < reflection->binding_count; i++) {
+        const shoal_binding *binding = &reflection->bindings[i];
+        if (binding->access == SHOAL_ACCESS_NONE)
+            continue;
+        if (!binding->layout)
+            return fail(SHOAL_ERROR_UNSUPPORTED,
+                        "'%s' is an image or a sampler, which Shoal cannot bind", binding->name);
+        if (binding->kind == SHOAL_BINDING_PUSH)
+            desc->push_size = (uint32_t)align_up(binding->layout->size, 4);
+        else
+            bindings[desc->binding_count++] =
+                (pipeline_binding){binding->kind, binding_elements(binding)};
+        uniforms += binding->kind == SHOAL_BINDING_UNIFORM ? binding_elements(binding) : 0;
+    }
+    if (form == PIPELINE_SPLIT) {
+        if (uniforms >= device_limit(kernel->device, SHOAL_LIMIT_UNIFORM_BINDINGS))
+            return fail(SHOAL_ERROR_LIMIT,
+                        "a grid past the device's limit takes a uniform binding, and the kernel "
+                        "uses all %" PRIu64,
+                        uniforms);
+        bindings[desc->binding_count++] = (pipeline_binding){SHOAL_BINDING_UNIFORM, 1};
+    }
+    return SHOAL_OK;
+}
+
+static shoal_status build_pipeline(arena *memory, const shoal_kernel *kernel, pipeline_form form,
+                                   backend_pipeline **pipeline)
+{
+    shoal_device *device = kernel->device;
+    const shoal_module *module = kernel->module;
+    pipeline_desc desc = {.label = module->label,
+                          .subgroup_size = module->subgroup_size,
+                          .unchecked = module->unchecked};
+    lower_options options = {.check_bounds = !module->unchecked,
+                             .split_grid = form == PIPELINE_SPLIT};
+    TRY(describe_bindings(memory, kernel, form, &desc));
+    TRY(spirv_lower(memory, module->code, &module->reflection, &device->info.env, &options,
+                    &desc.code));
+    return queue_note(device, device->api->pipeline_create(device->handle, &desc, pipeline));
+}
+
+shoal_status kernel_pipeline(shoal_kernel *kernel, pipeline_form form, backend_pipeline **pipeline)
+{
+    if ((*pipeline = kernel->pipelines[form]))
+        return SHOAL_OK;
+    shoal_status status = SHOAL_OK;
+    pthread_mutex_lock(&kernel->lock);
+    if (!(*pipeline = kernel->pipelines[form])) {
+        arena memory = {0};
+        status = build_pipeline(&memory, kernel, form, pipeline);
+        arena_free(&memory);
+        kernel->pipelines[form] = status == SHOAL_OK ? *pipeline : NULL;
+    }
+    pthread_mutex_unlock(&kernel->lock);
+    return status;
+}
+
+static shoal_status make_ready(shoal_kernel *kernel)
+{
+    const shoal_env *env = &kernel->device->info.env;
+    TRY(queue_check(kernel->device));
+    TRY(spirv_check(&kernel->module->reflection, env));
+    if (kernel->module->subgroup_size)
+        TRY(check_subgroup_size(env, kernel->module));
+    backend_pipeline *pipeline;
+    return kernel_pipeline(kernel, PIPELINE_WHOLE, &pipeline);
+}
+
+shoal_status kernel_build(shoal_device *device, shoal_module *module, shoal_kernel **result)
+{
+    static _Atomic uint64_t last_id;
+    shoal_kernel *kernel = malloc(sizeof *kernel);
+    if (!kernel)
+        return fail_no_memory();
+    *kernel = (shoal_kernel){.references = 1,
+                             .id = ++last_id,
+                             .device = device_retain(device),
+                             .module = shoal_module_retain(module),
+                             .lock = PTHREAD_MUTEX_INITIALIZER};
+    shoal_status status = error_context(make_ready(kernel), "kernel '%s'", module->label);
+    if (status == SHOAL_OK)
+        *result = kernel;
+    else
+        shoal_kernel_release(kernel);
+    return status;
+}
+
+shoal_kernel *shoal_kernel_retain(shoal_kernel *kernel)
+{
+    if (kernel)
+        atomic_fetch_add_explicit(&kernel->references, 1, memory_order_relaxed);
+    return kernel;
+}
+
+void shoal_kernel_release(shoal_kernel *kernel)
+{
+    if (!kernel || --kernel->references > 0)
+        return;
+    shoal_device *device = kernel->device;
+    for (size_t form = 0; form < PIPELINE_FORMS; form++)
+        if (kernel->pipelines[form])
+            device->api->pipeline_destroy(device->handle, kernel->pipelines[form]);
+    shoal_module_release(kernel->module);
+    pthread_mutex_destroy(&kernel->lock);
+    free(kernel);
+    device_release(device);
+}
+
+shoal_module *shoal_kernel_module(shoal_kernel *kernel)
+{
+    return kernel ? kernel->module : NULL;
+}
+
+const shoal_reflection *shoal_kernel_reflection(shoal_kernel *kernel)
+{
+    return kernel ? &kernel->module->reflection : NULL;
+}

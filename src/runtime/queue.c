@@ -1,0 +1,169 @@
+#include "runtime/queue.h"
+
+#include "base/clock.h"
+#include "runtime/stream.h"
+
+/* A wait that sleeps in the driver wakes tens of microseconds late, so short ones poll. */
+enum { SPIN_NS = 1000000 };
+
+void queue_init(shoal_device *device)
+{
+    device->queue = (work_queue){.submit_lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .retire_lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+void queue_destroy(shoal_device *device)
+{
+    work_queue *queue = &device->queue;
+    for (batch *work; (work = list_item(queue->spare.first, batch, link));) {
+        list_remove(&queue->spare, &work->link);
+        if (work->recording)
+            device->api->recording_destroy(device->handle, work->recording);
+        batch_free(work);
+    }
+    error_discard(&queue->loss);
+    pthread_mutex_destroy(&queue->submit_lock);
+    pthread_mutex_destroy(&queue->retire_lock);
+    pthread_mutex_destroy(&queue->lock);
+}
+
+shoal_status queue_check(shoal_device *device)
+{
+    return device->queue.lost ? error_raise(&device->queue.loss) : SHOAL_OK;
+}
+
+shoal_status queue_note(shoal_device *device, shoal_status status)
+{
+    if (status != SHOAL_ERROR_DEVICE_LOST)
+        return status;
+    work_queue *queue = &device->queue;
+    pthread_mutex_lock(&queue->lock);
+    if (!queue->lost)
+        queue->loss = error_save(error_context(status, "device '%s' is lost", device->info.name));
+    queue->lost = true;
+    pthread_mutex_unlock(&queue->lock);
+    return status;
+}
+
+shoal_status queue_take_batch(shoal_device *device, batch **work)
+{
+    work_queue *queue = &device->queue;
+    pthread_mutex_lock(&queue->lock);
+    *work = list_item(queue->spare.first, batch, link);
+    if (*work)
+        list_remove(&queue->spare, &(*work)->link);
+    pthread_mutex_unlock(&queue->lock);
+    return *work || (*work = calloc(1, sizeof **work)) ? SHOAL_OK : fail_no_memory();
+}
+
+void queue_return_batch(shoal_device *device, batch *work)
+{
+    batch_clear(work);
+    pthread_mutex_lock(&device->queue.lock);
+    list_insert(&device->queue.spare, NULL, &work->link);
+    pthread_mutex_unlock(&device->queue.lock);
+}
+
+static void run_epilogues(shoal_device *device, batch *work)
+{
+    array_for_each (step, &work->epilogues) {
+        shoal_status status = step->run(device, step);
+        if (status == SHOAL_OK)
+            continue;
+        pthread_mutex_lock(&device->queue.lock);
+        if (work->stream->fault.status == SHOAL_OK)
+            work->stream->fault = error_save(status);
+        pthread_mutex_unlock(&device->queue.lock);
+    }
+}
+
+shoal_status queue_take_fault(shoal_stream *stream)
+{
+    pthread_mutex_lock(&stream->device->queue.lock);
+    shoal_status status = error_raise(&stream->fault);
+    error_discard(&stream->fault);
+    pthread_mutex_unlock(&stream->device->queue.lock);
+    return status;
+}
+
+/* The submissions up to `serial` have finished, or never will. */
+static void retire(shoal_device *device, uint64_t serial)
+{
+    work_queue *queue = &device->queue;
+    pthread_mutex_lock(&queue->retire_lock);
+    while (queue->retired < serial) {
+        batch *work = queue->running[(queue->retired + 1) % BACKEND_MAX_IN_FLIGHT];
+        if (!queue->lost)
+            run_epilogues(device, work);
+        queue_return_batch(device, work);
+        queue->retired++;
+    }
+    pthread_mutex_unlock(&queue->retire_lock);
+}
+
+static shoal_status await(shoal_device *device, uint64_t serial, uint64_t deadline, bool *done)
+{
+    /* A software device needs the processor that polling would take. */
+    uint64_t now = clock_now();
+    uint64_t spin_end = device->info.kind == SHOAL_DEVICE_SOFTWARE ? 0 : now + SPIN_NS;
+    for (*done = false; !*done && now < min_u64(spin_end, deadline); now = clock_now())
+        TRY(device->api->wait(device->handle, serial, 0, done));
+    if (*done)
+        return SHOAL_OK;
+    uint64_t left = deadline == SHOAL_FOREVER ? SHOAL_FOREVER : deadline - min_u64(now, deadline);
+    return device->api->wait(device->handle, serial, left, done);
+}
+
+shoal_status queue_wait(shoal_device *device, uint64_t serial, uint64_t timeout_ns, bool *done)
+{
+    work_queue *queue = &device->queue;
+    uint64_t deadline = add_sizes(clock_now(), timeout_ns);
+    *done = true;
+
+    /* One at a time, so that the host works on each batch while the device runs the next. */
+    for (uint64_t next; *done && (next = queue->retired + 1) <= serial;) {
+        /* A wait that fails leaves no way to learn what has run, which is as good as a loss. */
+        if (!queue->lost && await(device, next, deadline, done) != SHOAL_OK)
+            (void)queue_note(device, SHOAL_ERROR_DEVICE_LOST);
+        *done = *done || queue->lost;
+        if (*done)
+            retire(device, next);
+    }
+    return queue_check(device);
+}
+
+shoal_status queue_finish(shoal_device *device, uint64_t serial)
+{
+    bool done;
+    return queue_wait(device, serial, SHOAL_FOREVER, &done);
+}
+
+static shoal_status submit_locked(shoal_device *device, batch *work, uint64_t serial)
+{
+    work_queue *queue = &device->queue;
+    TRY(queue_finish(device, serial - min_u64(serial, BACKEND_MAX_IN_FLIGHT)));
+    TRY(queue_note(device, device->api->submit(device->handle, work->recording, serial)));
+    batch_stamp(work, serial);
+    queue->running[serial % BACKEND_MAX_IN_FLIGHT] = work;
+    queue->submitted = serial;
+    return SHOAL_OK;
+}
+
+shoal_status queue_submit(shoal_device *device, batch *work, uint64_t *serial)
+{
+    /* Submitting makes visible all that has finished, so only running work needs a barrier. What
+     * another thread submits meanwhile is not ordered with this batch in any case. */
+    work_queue *queue = &device->queue;
+    uint64_t before = queue->submitted;
+    const command_list *commands = batch_seal(work, queue->retired < before);
+    TRY(queue_note(device, device->api->encode(device->handle, commands, &work->recording)));
+
+    pthread_mutex_lock(&queue->submit_lock);
+    uint64_t next = queue->submitted + 1;
+    shoal_status status = submit_locked(device, work, next);
+    pthread_mutex_unlock(&queue->submit_lock);
+    if (status == SHOAL_OK)
+        *serial = next;
+    return status;
+}

@@ -1,0 +1,156 @@
+#include "runtime/scratch.h"
+
+#include "runtime/buffer.h"
+#include "runtime/stream.h"
+
+#define RING_SIZE (4 * MIB)
+
+/* The ring is zeroed only between calls, so each call starts with this much of it to use. */
+#define RING_SHARE (2 * SCRATCH_SMALL)
+
+/* Batches that use the old memory keep it alive. */
+static shoal_status replace(shoal_stream *stream, allocation **held, uint64_t size)
+{
+    heap *memory = &stream->device->memory;
+    allocation *fresh = NULL;
+    if (size)
+        TRY(error_context(
+            queue_note(stream->device, heap_allocate(memory, ZONE_DEVICE, size, &fresh)),
+            "scratch memory"));
+    int64_t growth = (int64_t)(fresh ? fresh->size : 0) - (int64_t)(*held ? (*held)->size : 0);
+    heap_count_used(memory, growth);
+    stream->stats.scratch_bytes += (uint64_t)growth;
+    allocation_release(*held);
+    *held = fresh;
+    return SHOAL_OK;
+}
+
+static shoal_status grow_large(shoal_stream *stream, uint64_t size)
+{
+    allocation **large = &stream->scratch.large;
+    uint64_t have = *large ? (*large)->size : 0;
+    uint64_t limit = device_limit(stream->device, SHOAL_LIMIT_BUFFER_BYTES);
+    if (size > limit)
+        return fail(SHOAL_ERROR_LIMIT,
+                    "the call needs %" PRIu64 " bytes of scratch memory, and the device's largest "
+                    "buffer has %" PRIu64,
+                    size, limit);
+    if (size <= have)
+        return SHOAL_OK;
+    /* A little to spare, so that slowly growing inputs do not allocate every time. */
+    return replace(stream, large, min_u64(max_u64(size, have + have / 32), limit));
+}
+
+static shoal_status zero(shoal_stream *stream, allocation *piece, uint64_t offset, uint64_t size)
+{
+    command_range range = allocation_range(piece, offset, align_up(size, 4), USAGE_COPY_WRITE);
+    return stream_record(stream, &(command){COMMAND_FILL, .ranges = &range, .range_count = 1});
+}
+
+static shoal_status prepare_ring(shoal_stream *stream)
+{
+    scratch_space *scratch = &stream->scratch;
+    if (!scratch->ring)
+        TRY(replace(stream, &scratch->ring, RING_SIZE));
+    if (scratch->ring_left < RING_SHARE && !stream->rehearsing) {
+        TRY(zero(stream, scratch->ring, 0, RING_SIZE));
+        scratch->ring_left = RING_SIZE;
+    }
+    return SHOAL_OK;
+}
+
+static shoal_status part_of(shoal_stream *stream, allocation *piece, uint64_t offset, uint64_t size,
+                            shoal_view *view)
+{
+    TRY(stream_view_of(stream, piece, offset + size, view));
+    *view = shoal_slice(*view, offset, size);
+    return SHOAL_OK;
+}
+
+static shoal_status take_small(shoal_stream *stream, uint64_t size, uint64_t room, shoal_view *view)
+{
+    scratch_space *scratch = &stream->scratch;
+    bool first = scratch->ring_used == 0;
+    scratch->ring_used += room;
+    if (first)
+        TRY(prepare_ring(stream));
+    if (stream->rehearsing)
+        return part_of(stream, NULL, 0, size, view);
+    scratch->ring_left -= room;
+    return part_of(stream, scratch->ring, scratch->ring_left, size, view);
+}
+
+shoal_status stream_scratch(shoal_stream *stream, uint64_t size, uint64_t zeroed, shoal_view *view)
+{
+    scratch_space *scratch = &stream->scratch;
+    uint64_t room = multiply_sizes(divide_up(max_u64(size, 1), HEAP_GRANULE), HEAP_GRANULE);
+    if (room <= SCRATCH_SMALL && scratch->ring_used + room <= RING_SHARE)
+        return take_small(stream, size, room, view);
+
+    uint64_t offset = scratch->large_used;
+    scratch->large_used = add_sizes(offset, room);
+    if (stream->rehearsing) {
+        scratch->rehearsed = max_u64(scratch->rehearsed, scratch->large_used);
+        return part_of(stream, NULL, offset, size, view);
+    }
+    TRY(grow_large(stream, scratch->large_used));
+    TRY(batch_hold(stream->batch, scratch->large));
+    if (zeroed)
+        TRY(zero(stream, scratch->large, offset, zeroed));
+    return part_of(stream, scratch->large, offset, size, view);
+}
+
+void scratch_end_call(scratch_space *scratch, bool taken_back)
+{
+    /* The fill that zeroed the ring may be among the commands taken back. */
+    if (taken_back && scratch->ring_used)
+        scratch->ring_left = 0;
+    scratch->ring_used = scratch->large_used = 0;
+}
+
+void scratch_release(shoal_stream *stream)
+{
+    (void)replace(stream, &stream->scratch.ring, 0);
+    (void)replace(stream, &stream->scratch.large, 0);
+    stream->scratch.ring_left = 0;
+}
+
+shoal_status shoal_stream_reserve(shoal_stream *stream, uint64_t scratch_bytes)
+{
+    TRY(stream_begin(stream));
+    shoal_status status = grow_large(stream, scratch_bytes);
+    if (status == SHOAL_OK && !stream->scratch.ring)
+        status = replace(stream, &stream->scratch.ring, RING_SIZE);
+    return stream_end(stream, status);
+}
+
+shoal_status shoal_stream_trim(shoal_stream *stream)
+{
+    TRY(stream_begin(stream));
+    scratch_release(stream);
+    TRY(stream_end(stream, SHOAL_OK));
+    return shoal_finish(stream);
+}
+
+static shoal_status set_rehearsing(shoal_stream *stream, bool rehearsing, uint64_t *scratch_bytes)
+{
+    TRY(stream_begin(stream));
+    if (stream->rehearsing == rehearsing)
+        return stream_end(stream, fail(SHOAL_ERROR_INVALID, "stream '%s' is %s a rehearsal",
+                                       stream->label, rehearsing ? "already in" : "not in"));
+    if (scratch_bytes)
+        *scratch_bytes = stream->scratch.rehearsed;
+    stream->scratch.rehearsed = 0;
+    stream->rehearsing = rehearsing;
+    return stream_end(stream, SHOAL_OK);
+}
+
+shoal_status shoal_rehearsal_begin(shoal_stream *stream)
+{
+    return set_rehearsing(stream, true, NULL);
+}
+
+shoal_status shoal_rehearsal_end(shoal_stream *stream, uint64_t *scratch_bytes)
+{
+    return set_rehearsing(stream, false, scratch_bytes);
+}

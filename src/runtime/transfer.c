@@ -1,0 +1,286 @@
+/* Writing, reading, copying and filling views. */
+#include "runtime/buffer.h"
+#include "runtime/stream.h"
+
+/* Transfers up to this size share blocks with other small things, and do not count as staging. */
+#define SMALL_TRANSFER (32 * KIB)
+
+/* One thread cannot fill the link to a card, and more than this many gain nothing. */
+enum { COPY_THREADS = 8 };
+#define COPY_STEP (128 * KIB)
+
+typedef struct host_copy {
+    uint8_t *to;
+    const uint8_t *from; /* NULL for zeros. */
+    uint64_t size;
+} host_copy;
+
+static void copy_step(void *user, size_t index)
+{
+    const host_copy *copy = user;
+    uint64_t offset = index * COPY_STEP;
+    uint64_t size = min_u64(COPY_STEP, copy->size - offset);
+    if (copy->from)
+        memcpy(copy->to + offset, copy->from + offset, size);
+    else
+        memset(copy->to + offset, 0, size);
+}
+
+static void copy_on_host(shoal_device *device, void *to, const void *from, uint64_t size)
+{
+    unsigned threads = (unsigned)min_u64(size / (2 * COPY_STEP), COPY_THREADS);
+    pool_for(&device->workers, divide_up(size, COPY_STEP), threads, copy_step,
+             &(host_copy){to, from, size});
+}
+
+/* The view's memory, if it is mapped and no batch holds it. */
+static uint8_t *idle_memory(shoal_view view)
+{
+    const allocation *storage = view.buffer->storage;
+    return storage->host && storage->references == 1 ? storage->host + view.offset : NULL;
+}
+
+static shoal_status record_copy(shoal_stream *stream, allocation *to, uint64_t to_offset,
+                                allocation *from, uint64_t from_offset, uint64_t size)
+{
+    command_range ranges[] = {allocation_range(from, from_offset, size, USAGE_COPY_READ),
+                              allocation_range(to, to_offset, size, USAGE_COPY_WRITE)};
+    return stream_record(stream, &(command){COMMAND_COPY, .ranges = ranges, .range_count = 2});
+}
+
+/* Waits, if need be, for earlier pieces to leave room in the bounded staging memory. */
+static shoal_status take_staging(shoal_stream *stream, heap_zone small_zone, uint64_t size,
+                                 allocation **piece)
+{
+    if (size <= SMALL_TRANSFER)
+        return stream_temporary(stream, small_zone, size, piece);
+    shoal_device *device = stream->device;
+    while (device->memory.zones[ZONE_STAGING].allocated + size > STAGING_PIECES * STAGING_PIECE) {
+        TRY(stream_flush(stream));
+        uint64_t oldest = device->queue.retired + 1;
+        if (oldest > device->queue.submitted)
+            break;
+        TRY(queue_finish(device, oldest));
+    }
+    return stream_temporary(stream, ZONE_STAGING, size, piece);
+}
+
+/* Even a middling transfer goes in a few pieces, so that the host's copy overlaps the device's. */
+static uint64_t piece_size_for(uint64_t size)
+{
+    return min_u64(UINT64_C(1) << floor_log2(max_u64(size / 4, MIB)), STAGING_PIECE);
+}
+
+static shoal_status upload(shoal_stream *stream, allocation *to, uint64_t offset,
+                           const uint8_t *data, uint64_t size)
+{
+    uint64_t step = piece_size_for(size);
+    for (uint64_t done = 0; done < size; done += step) {
+        uint64_t part = min_u64(step, size - done);
+        allocation *staging;
+        TRY(take_staging(stream, ZONE_UPLOAD, part, &staging));
+        copy_on_host(stream->device, staging->host, data + done, part);
+        TRY(record_copy(stream, to, offset + done, staging, 0, part));
+        if (size > step)
+            TRY(stream_flush(stream));
+    }
+    return SHOAL_OK;
+}
+
+static shoal_status write_view(shoal_stream *stream, shoal_view to, const void *data, uint64_t size)
+{
+    TRY(view_check(stream->device, to, VIEW_WRITTEN, "cannot write"));
+    if (size > view_size(to))
+        return fail(SHOAL_ERROR_RANGE,
+                    "cannot write %" PRIu64 " bytes into a view of buffer '%s' that has %" PRIu64,
+                    size, to.buffer->label, view_size(to));
+    if (size && !data)
+        return fail(SHOAL_ERROR_INVALID, "cannot write from NULL");
+    if (stream->rehearsing)
+        return SHOAL_OK;
+    uint8_t *memory = idle_memory(to);
+    if (!memory)
+        return upload(stream, to.buffer->storage, to.offset, data, size);
+    copy_on_host(stream->device, memory, data, size);
+    return SHOAL_OK;
+}
+
+shoal_status shoal_write(shoal_stream *stream, shoal_view to, const void *data, uint64_t size)
+{
+    TRY(stream_begin(stream));
+    return stream_end(stream, write_view(stream, to, data, size));
+}
+
+static shoal_status deliver(shoal_device *device, const epilogue *self)
+{
+    copy_on_host(device, self->data, self->source->host, self->size);
+    return SHOAL_OK;
+}
+
+static shoal_status download_pieces(shoal_stream *stream, shoal_view from, uint8_t *data)
+{
+    uint64_t size = view_size(from);
+    uint64_t step = piece_size_for(size);
+    for (uint64_t done = 0; done < size; done += step) {
+        uint64_t part = min_u64(step, size - done);
+        allocation *staging;
+        TRY(take_staging(stream, ZONE_HOST, part, &staging));
+        TRY(record_copy(stream, staging, 0, from.buffer->storage, from.offset + done, part));
+        TRY(stream_add_epilogue(stream, (epilogue){deliver, staging, part, data + done}));
+        if (size > step)
+            TRY(stream_flush(stream));
+    }
+    return SHOAL_OK;
+}
+
+static shoal_status download(shoal_stream *stream, shoal_view from, void *data)
+{
+    shoal_status status = download_pieces(stream, from, data);
+    /* After a failure the caller is free to let go of `data`, so no piece may still be under way.
+     */
+    if (status != SHOAL_OK)
+        (void)queue_finish(stream->device, stream->serial);
+    return status;
+}
+
+static shoal_status check_read(shoal_stream *stream, shoal_view from, unsigned use,
+                               const void *data)
+{
+    TRY(view_check(stream->device, from, use, "cannot read"));
+    if (from.length && !data)
+        return fail(SHOAL_ERROR_INVALID, "cannot read into NULL");
+    if (stream->rehearsing)
+        return fail(SHOAL_ERROR_INVALID, "cannot read in a rehearsal");
+    return SHOAL_OK;
+}
+
+shoal_status shoal_read_async(shoal_stream *stream, shoal_view from, void *data)
+{
+    TRY(stream_begin(stream));
+    shoal_status status = check_read(stream, from, VIEW_READ, data);
+    return stream_end(stream, status == SHOAL_OK ? download(stream, from, data) : status);
+}
+
+/* Cuts a counted view down to its live elements. */
+static shoal_status apply_count(shoal_stream *stream, shoal_view *view)
+{
+    uint32_t count = 0;
+    TRY(shoal_read(stream, view_count(*view), &count));
+    if (count > view->length)
+        return fail(SHOAL_ERROR_RANGE,
+                    "the count for a view of buffer '%s' is %" PRIu32
+                    ", past its length of %" PRIu64,
+                    view->buffer->label, count, view->length);
+    *view = shoal_slice(*view, 0, count);
+    return SHOAL_OK;
+}
+
+/* Mapped memory is read in place, with the stream held so that no later call can change it. */
+static shoal_status start_read(shoal_stream *stream, shoal_view from, void *data, shoal_ticket *end)
+{
+    TRY(check_read(stream, from, VIEW_MAY_BE_COUNTED, data));
+    if (from.count_buffer)
+        TRY(apply_count(stream, &from));
+    const uint8_t *mapped = from.buffer->storage->host;
+    if (!mapped)
+        TRY(download(stream, from, data));
+    TRY(shoal_submit(stream, end));
+    if (mapped) {
+        TRY(queue_finish(stream->device, end->serial));
+        copy_on_host(stream->device, data, mapped + from.offset, view_size(from));
+    }
+    return SHOAL_OK;
+}
+
+shoal_status shoal_read(shoal_stream *stream, shoal_view from, void *data)
+{
+    shoal_ticket end = {0};
+    TRY(stream_begin(stream));
+    TRY(stream_end(stream, start_read(stream, from, data, &end)));
+    return shoal_ticket_wait(end, SHOAL_FOREVER);
+}
+
+static shoal_status copy_view(shoal_stream *stream, shoal_view to, shoal_view from)
+{
+    TRY(view_check(stream->device, to, VIEW_WRITTEN, "cannot copy to `to`"));
+    TRY(view_check(stream->device, from, VIEW_READ, "cannot copy from `from`"));
+    if (to.type != from.type && to.type != SHOAL_BYTES && from.type != SHOAL_BYTES)
+        return fail(SHOAL_ERROR_INVALID, "cannot copy %s elements of buffer '%s' into a %s view",
+                    shoal_type_name(from.type), from.buffer->label, shoal_type_name(to.type));
+    uint64_t size = view_size(from);
+    if (size > view_size(to))
+        return fail(SHOAL_ERROR_RANGE,
+                    "cannot copy %" PRIu64 " bytes into a view of buffer '%s' that has %" PRIu64,
+                    size, to.buffer->label, view_size(to));
+    if (views_overlap(shoal_slice(shoal_cast(to, SHOAL_BYTES), 0, size), from))
+        return fail(SHOAL_ERROR_INVALID, "cannot copy between ranges of buffer '%s' that overlap",
+                    to.buffer->label);
+    if (size == 0 || stream->rehearsing)
+        return SHOAL_OK;
+    return record_copy(stream, to.buffer->storage, to.offset, from.buffer->storage, from.offset,
+                       size);
+}
+
+shoal_status shoal_copy(shoal_stream *stream, shoal_view to, shoal_view from)
+{
+    TRY(stream_begin(stream));
+    return stream_end(stream, copy_view(stream, to, from));
+}
+
+/* Fills by uploading a short run of the pattern, and doubling it with copies. */
+static shoal_status fill_by_copies(shoal_stream *stream, allocation *to, uint64_t start,
+                                   uint64_t end, uint64_t pattern)
+{
+    uint64_t run[512];
+    uint64_t size = end - start;
+    uint64_t done = min_u64(size, sizeof run);
+    for (size_t i = 0; i < divide_up(done, sizeof *run); i++)
+        run[i] = pattern;
+    TRY(upload(stream, to, start, (const uint8_t *)run, done));
+    for (; done < size; done *= 2)
+        TRY(record_copy(stream, to, start + done, to, start, min_u64(done, size - done)));
+    return SHOAL_OK;
+}
+
+/* Devices fill with an aligned 32-bit word. The ends, and any wider pattern, are copied in. */
+static shoal_status fill_on_device(shoal_stream *stream, shoal_view to, uint64_t pattern)
+{
+    allocation *storage = to.buffer->storage;
+    uint64_t end = to.offset + view_size(to);
+    uint64_t words_start = align_up(to.offset, 4);
+    uint64_t words_end = end & ~UINT64_C(3);
+    if ((uint32_t)pattern != pattern >> 32 || words_start >= words_end)
+        return fill_by_copies(stream, storage, to.offset, end, pattern);
+
+    TRY(fill_by_copies(stream, storage, to.offset, words_start, pattern));
+    TRY(fill_by_copies(stream, storage, words_end, end, pattern));
+    command_range range =
+        allocation_range(storage, words_start, words_end - words_start, USAGE_COPY_WRITE);
+    return stream_record(stream, &(command){COMMAND_FILL, .ranges = &range, .range_count = 1,
+                                            .fill_word = (uint32_t)pattern});
+}
+
+static shoal_status fill_view(shoal_stream *stream, shoal_view to, shoal_scalar value)
+{
+    TRY(view_check(stream->device, to, VIEW_WRITTEN, "cannot fill"));
+    uint64_t pattern = 0;
+    size_t size = shoal_type_size(value.type);
+    for (size_t at = 0; size && at < sizeof pattern; at += size)
+        memcpy((char *)&pattern + at, &value.u64, size);
+    if (value.type != to.type && (pattern || !size))
+        return fail(SHOAL_ERROR_INVALID, "cannot fill a %s view of buffer '%s' with a %s",
+                    shoal_type_name(to.type), to.buffer->label, shoal_type_name(value.type));
+    if (stream->rehearsing)
+        return SHOAL_OK;
+    uint8_t *memory = pattern ? NULL : idle_memory(to);
+    if (!memory)
+        return fill_on_device(stream, to, pattern);
+    copy_on_host(stream->device, memory, NULL, view_size(to));
+    return SHOAL_OK;
+}
+
+shoal_status shoal_fill(shoal_stream *stream, shoal_view to, shoal_scalar value)
+{
+    TRY(stream_begin(stream));
+    return stream_end(stream, fill_view(stream, to, value));
+}
