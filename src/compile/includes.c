@@ -20,6 +20,7 @@ typedef struct finder {
     const shoal_kernel_desc *desc;
     text *key;
     arena memory;
+    jmp_buf escape;
     text contents;
     ARRAY(found_file *) files;
     map identities; /* So that a file reached by two names is one file. */
@@ -169,9 +170,7 @@ static shoal_status put_includes(finder *f, const found_file *file)
 
 static shoal_status put_files(finder *f, const char *label)
 {
-    jmp_buf escape;
-    f->memory.on_failure = &escape;
-    if (setjmp(escape))
+    if (setjmp(f->escape))
         return fail_no_memory();
 
     const shoal_kernel_desc *desc = f->desc;
@@ -196,7 +195,7 @@ static shoal_status put_files(finder *f, const char *label)
 
 shoal_status includes_capture(const shoal_kernel_desc *desc, const char *label, text *key)
 {
-    finder f = {desc, key, .identities.memory = &f.memory};
+    finder f = {desc, key, .memory.on_failure = &f.escape, .identities.memory = &f.memory};
     shoal_status status = put_files(&f, label);
     arena_free(&f.memory);
     text_free(&f.contents);

@@ -15,16 +15,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t finished = PTHREAD_COND_INITIALIZER;
 static lru modules;
 
-static void forget(shoal_module *module)
-{
-    lru_remove(&modules, &module->entry);
-    shoal_module_release(module);
-}
-
 static void trim(uint64_t bytes)
 {
-    for (lru_entry *entry; (entry = lru_excess(&modules, bytes));)
-        forget(CONTAINER_OF(entry, shoal_module, entry));
+    for (lru_entry *entry; (entry = lru_excess(&modules, bytes));) {
+        lru_remove(&modules, entry);
+        shoal_module_release(CONTAINER_OF(entry, shoal_module, entry));
+    }
 }
 
 void module_cache_trim(uint64_t bytes)
@@ -59,10 +55,12 @@ static void compile_pending(shoal_module *module, const shoal_env *env)
     module->failure = failure;
     module->pending = false;
     pthread_cond_broadcast(&finished);
-    if (failure.status == SHOAL_OK)
+    if (failure.status == SHOAL_OK) {
         lru_charge(&modules, &module->entry, module_size(module));
-    else
-        forget(module);
+    } else {
+        lru_remove(&modules, &module->entry);
+        module->references--; /* The caller has another. */
+    }
     trim(cache_memory_limit());
 }
 

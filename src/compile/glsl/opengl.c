@@ -236,12 +236,12 @@ static void rewrite_loose_uniforms(glsl_shader *shader, const glsl_declaration *
     size_t type_name = declaration->type + pp_is(tokens[declaration->type], "struct");
     if (tokens[type_name].kind != PP_NAME)
         return;
-    size_t type_end = type_name + 1;
-    type_end = pp_is(tokens[type_end], "{") ? glsl_skip(shader, type_end) : type_end;
+    size_t brackets = type_name + 1;
+    brackets = pp_is(tokens[brackets], "{") ? glsl_skip(shader, brackets) : brackets;
     size_t type_dimensions = 0;
-    size_t name = skip_dimensions(shader, type_end, &type_dimensions);
+    size_t name = skip_dimensions(shader, brackets, &type_dimensions);
     const char *type = glsl_join(shader, type_name, type_name + 1);
-    const char *type_shape = glsl_join(shader, type_end, name);
+    const char *type_shape = glsl_join(shader, brackets, name);
 
     const char *before = ""; /* What ends the variable before. */
     for (size_t lead = declaration->first; name < declaration->end;) {

@@ -46,10 +46,9 @@ static void emit(preprocessor *pp, const char *start, size_t size, const char *o
                 MAX_SOURCE_BYTES);
     const source *code = pp->file->code;
     source_span span = {pp->output.count, code, (size_t)(origin - code->text), start == origin};
-    const source_span *last = pp->spans.count ? &pp->spans.items[pp->spans.count - 1] : NULL;
-    if (!last || last->verbatim || span.verbatim || last->origin != code ||
-        last->origin_offset != span.origin_offset)
+    if (span.verbatim || pp->last_origin != origin)
         array_push_in(&pp->c->memory, &pp->spans, span);
+    pp->last_origin = span.verbatim ? NULL : origin;
     array_reserve_in(&pp->c->memory, &pp->output, size);
     memcpy(pp->output.items + pp->output.count, start, size);
     pp->output.count += size;

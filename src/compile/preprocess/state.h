@@ -60,6 +60,7 @@ typedef struct preprocessor {
 
     ARRAY(char) output;
     ARRAY(source_span) spans;
+    const char *last_origin; /* The macro use that the last span points at, if it does. */
 } preprocessor;
 
 #define pp_fail(pp, status, at, ...)                                                          \
