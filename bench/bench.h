@@ -23,7 +23,7 @@ typedef struct work {
 } work;
 
 /* The areas. Each table ends in an empty work, and is listed in main.c. */
-extern const work runtime_works[], kernel_works[], compile_works[];
+extern const work runtime_works[], kernel_works[], compile_works[], startup_works[];
 
 #define SIZES(...) ((const uint64_t[]){__VA_ARGS__, 0})
 #define MAIN_SIZES SIZES(1 << 16, 1 << 20, 10000019, 1 << 24, 1 << 28)
@@ -70,6 +70,9 @@ void *read_view(job *j, shoal_view view);
 
 /* The text of a file in kernels/. */
 const char *kernel_source(const char *name);
+
+/* Does the part of a process that startup.c has started, and exits; otherwise returns. */
+void run_as_child(int argc, char **argv);
 
 /* Inputs and checks (data.c) */
 

@@ -14,23 +14,21 @@ static const char *first_entry_point(const char *source)
 
 static bool wgsl_compile(job *j)
 {
-    enum { COMMENT_SIZE = 64, SPIRV_MAGIC = 0x07230203 };
-    char *source = make_memory(j->size + COMMENT_SIZE);
-    memcpy(source, j->source, j->size);
+    enum { SPIRV_MAGIC = 0x07230203 };
     shoal_kernel_desc desc = {.label = j->name,
-                              .source = source,
+                              .source = j->source,
                               .language = SHOAL_LANGUAGE_WGSL,
-                              .entry_point = first_entry_point(source)};
+                              .entry_point = first_entry_point(j->source)};
     bool right = true;
+    must(shoal_cache_configure(&(shoal_cache_desc){.no_disk = true, .no_memory = true}));
     while (next_blocking_call()) {
-        /* A comment that is new each time keeps every cache out of the measurement. */
-        snprintf(source + j->size, COMMENT_SIZE, "\n// %llx", (unsigned long long)(now_us() * 1e3));
         shoal_module *module;
         size_t words;
         must(shoal_module_compile(shoal_env_widest(), &desc, &module));
         right = right && shoal_module_spirv(module, &words)[0] == SPIRV_MAGIC;
         shoal_module_release(module);
     }
+    must(shoal_cache_configure(NULL));
     return right;
 }
 

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const work *const areas[] = {runtime_works, kernel_works, compile_works};
+static const work *const areas[] = {runtime_works, kernel_works, compile_works, startup_works};
 
 extern const shoal_snippet embedded_shaders[];
 extern const size_t embedded_shader_count;
@@ -124,6 +124,7 @@ static void run_on_sources(const work *w, char **files)
 
 int main(int argc, char **argv)
 {
+    run_as_child(argc, argv);
     char **files = parse_options(argc, argv);
     puts("work,size,library,device,calls,median_us,min_us,max_us");
     for (size_t i = 0; i < sizeof areas / sizeof(const work *); i++) {

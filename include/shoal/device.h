@@ -29,6 +29,7 @@ typedef struct shoal_device_info {
     uint64_t memory_bytes;
     const char *name;
     const char *driver;
+    uint8_t compiler_id[16];       /* Differs between drivers that cannot share compiled kernels. */
     const char *const *extensions; /* All that the driver offers. */
     size_t extension_count;
     shoal_env env;

@@ -33,7 +33,7 @@ typedef struct shoal_kernel_desc {
     const char *path;
     const void *source;   /* Text, or SPIR-V. */
     size_t source_size;   /* In bytes; 0 for text that ends in a null character. */
-    shoal_module *module; /* Compiled earlier, with its options. */
+    shoal_module *module; /* Compiled earlier, with its label and options. */
     shoal_language language;
     const char *entry_point; /* Needed only where the source has several. */
 

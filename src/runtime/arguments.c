@@ -53,6 +53,7 @@ static shoal_status find_parameter(const shoal_kernel *kernel, const shoal_arg *
 shoal_status shoal_kernel_resolve(shoal_kernel *kernel, shoal_arg *args, size_t count)
 {
     REQUIRE(kernel);
+    TRY(kernel_await(kernel));
     if (count)
         REQUIRE(args);
     for (size_t i = 0; i < count; i++) {

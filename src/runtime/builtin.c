@@ -13,13 +13,17 @@ _Static_assert(sizeof(builtin_variant) ==
                    2 * sizeof(void *) + sizeof(uint32_t[BUILTIN_MAX_OPTIONS + 1]),
                "a variant is a key, so it has no padding");
 
+/* Users' expressions make variants without number. */
+enum { MAX_REMEMBERED = 1024 };
+
+/* A short key for a kernel, which spares each call the reading of its source. */
 typedef struct builtin_entry {
-    builtin_variant key;
+    lru_entry entry;
     shoal_kernel *kernel;
 } builtin_entry;
 
 static shoal_status compile_variant(shoal_device *device, const builtin_variant *variant,
-                                    shoal_kernel **kernel)
+                                    bool in_background, shoal_kernel **kernel)
 {
     const builtin_shader *shader = variant->shader;
     shoal_snippet *snippets = malloc((embedded_shader_count + 1) * sizeof *snippets);
@@ -46,49 +50,85 @@ static shoal_status compile_variant(shoal_device *device, const builtin_variant 
         (void)snprintf(values[i], sizeof values[i], "%" PRIu32, variant->options[i]);
         defines[desc.define_count++] = (shoal_define){shader->options[i], values[i]};
     }
-    shoal_status status = shoal_kernel_create(device, &desc, kernel);
+    shoal_status status =
+        (in_background ? shoal_kernel_start : shoal_kernel_create)(device, &desc, kernel);
     free(snippets);
     return status;
 }
 
-/* Remembering is only a saving, so running out of memory here is no failure. */
-static void remember(shoal_device *device, const builtin_variant *variant, shoal_kernel *kernel)
+static void keep_at_most(shoal_device *device, uint64_t count)
 {
-    builtin_entry *entry = malloc(sizeof *entry);
-    if (!entry)
-        return;
-    *entry = (builtin_entry){*variant, kernel};
-    pthread_mutex_lock(&device->builtins_lock);
-    if (!map_find(&device->builtins, variant, sizeof *variant) &&
-        map_put(&device->builtins, &entry->key, sizeof entry->key, entry))
-        shoal_kernel_retain(kernel);
-    else
-        free(entry);
-    pthread_mutex_unlock(&device->builtins_lock);
+    for (lru_entry *entry; (entry = lru_excess(&device->builtins, count));) {
+        builtin_entry *oldest = CONTAINER_OF(entry, builtin_entry, entry);
+        lru_remove(&device->builtins, entry);
+        shoal_kernel_release(oldest->kernel);
+        text_free(&entry->key);
+        free(oldest);
+    }
 }
 
-/* Variants with users' code are without number, so those are left to the bounded kernel cache. */
-static shoal_status find_kernel(shoal_device *device, const builtin_variant *variant,
-                                shoal_kernel **kernel)
+/* Remembering is only a saving, so running out of memory here is no failure. */
+static void remember(shoal_device *device, const text *key, shoal_kernel *kernel)
 {
-    if (variant->user_code)
-        return compile_variant(device, variant, kernel);
+    builtin_entry *added = malloc(sizeof *added);
+    text copy = {0};
+    text_append(&copy, key->items, key->count);
     pthread_mutex_lock(&device->builtins_lock);
-    const builtin_entry *entry = map_find(&device->builtins, variant, sizeof *variant);
-    *kernel = entry ? shoal_kernel_retain(entry->kernel) : NULL;
-    pthread_mutex_unlock(&device->builtins_lock);
-    if (!entry) {
-        TRY(compile_variant(device, variant, kernel));
-        remember(device, variant, *kernel);
+    if (added && !lru_find(&device->builtins, key) &&
+        lru_add(&device->builtins, &added->entry, &copy)) {
+        added->kernel = shoal_kernel_retain(kernel);
+        lru_charge(&device->builtins, &added->entry, 1);
+        keep_at_most(device, MAX_REMEMBERED);
+    } else {
+        free(added);
     }
+    pthread_mutex_unlock(&device->builtins_lock);
+    text_free(&copy);
+}
+
+static shoal_status find_by_key(shoal_device *device, const builtin_variant *variant,
+                                const text *key, bool in_background, shoal_kernel **kernel)
+{
+    pthread_mutex_lock(&device->builtins_lock);
+    lru_entry *entry = lru_find(&device->builtins, key);
+    *kernel = entry ? shoal_kernel_retain(CONTAINER_OF(entry, builtin_entry, entry)->kernel) : NULL;
+    pthread_mutex_unlock(&device->builtins_lock);
+    if (entry)
+        return SHOAL_OK;
+    TRY(compile_variant(device, variant, in_background, kernel));
+    /* One that is only started may yet fail. Its first real use finds it in the kernel cache. */
+    if (!in_background)
+        remember(device, key, *kernel);
     return SHOAL_OK;
+}
+
+/* The key is the variant, with the text of the user's code in place of its address. It is on the
+ * stack unless that text is long, so that a dispatch allocates nothing. */
+static shoal_status find_kernel(shoal_device *device, const builtin_variant *variant,
+                                bool in_background, shoal_kernel **kernel)
+{
+    char room[4 * KIB];
+    size_t code_size = variant->user_code ? strlen(variant->user_code) + 1 : 0;
+    size_t size = sizeof *variant + code_size;
+    text key = {size <= sizeof room ? room : malloc(size), size};
+    if (!key.items)
+        return fail_no_memory();
+    builtin_variant head = *variant;
+    head.user_code = NULL;
+    memcpy(key.items, &head, sizeof head);
+    memcpy(key.items + sizeof head, code_size ? variant->user_code : "", code_size);
+
+    shoal_status status = find_by_key(device, variant, &key, in_background, kernel);
+    if (key.items != room)
+        free(key.items);
+    return status;
 }
 
 shoal_status builtin_dispatch(shoal_stream *stream, const builtin_variant *variant,
                               const shoal_launch *launch)
 {
     shoal_kernel *kernel;
-    TRY(find_kernel(stream->device, variant, &kernel));
+    TRY(find_kernel(stream->device, variant, stream->rehearsing, &kernel));
     shoal_status status = stream->rehearsing ? SHOAL_OK : shoal_dispatch(stream, kernel, launch);
     shoal_kernel_release(kernel);
     return status;
@@ -96,10 +136,5 @@ shoal_status builtin_dispatch(shoal_stream *stream, const builtin_variant *varia
 
 void builtins_clear(shoal_device *device)
 {
-    size_t cursor = 0;
-    for (builtin_entry *entry; (entry = map_next(&device->builtins, &cursor));) {
-        shoal_kernel_release(entry->kernel);
-        free(entry);
-    }
-    map_free(&device->builtins);
+    keep_at_most(device, 0);
 }

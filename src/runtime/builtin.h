@@ -22,7 +22,7 @@ typedef struct builtin_variant {
 } builtin_variant;
 
 /* Dispatches a variant, compiling it on first use. Built-in kernels are `unchecked`, so they must
- * keep within their views. In a rehearsal this only compiles. */
+ * keep within their views. In a rehearsal this only starts the compile, on a worker. */
 shoal_status builtin_dispatch(shoal_stream *stream, const builtin_variant *variant,
                               const shoal_launch *launch);
 

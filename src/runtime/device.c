@@ -4,6 +4,8 @@
 #include "runtime/builtin.h"
 #include "runtime/stream.h"
 
+#include <shoal/kernel.h>
+
 static void device_destroy(shoal_device *device)
 {
     stream_destroy(device->default_stream);
@@ -13,6 +15,8 @@ static void device_destroy(shoal_device *device)
     heap_destroy(&device->memory);
     pthread_mutex_destroy(&device->streams_lock);
     pthread_mutex_destroy(&device->builtins_lock);
+    pthread_mutex_destroy(&device->kernels.lock);
+    pthread_cond_destroy(&device->kernels.finished);
     device->api->close(device->handle);
     free(device);
 }
@@ -36,6 +40,7 @@ shoal_status device_create(const backend *api, backend_driver *driver, uint32_t 
                              .driver = driver,
                              .info = driver->devices[index],
                              .streams_lock = PTHREAD_MUTEX_INITIALIZER,
+                             .kernels = KERNEL_CACHE_INITIALIZER,
                              .builtins_lock = PTHREAD_MUTEX_INITIALIZER};
     env_restrict(&device->info.env, desc->disabled_features, desc->limits);
     shoal_status status = api->open(driver, index, &device->info.env, &device->handle);
@@ -86,6 +91,7 @@ void shoal_device_close(shoal_device *device)
     pool_drain(&device->workers);
     batch_clear(device->default_stream->batch);
     builtins_clear(device);
+    shoal_device_clear_kernels(device);
     device_release(device);
 }
 

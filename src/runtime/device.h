@@ -6,6 +6,7 @@
 #define SHOAL_RUNTIME_DEVICE_H
 
 #include "base/pool.h"
+#include "runtime/kernel_cache.h"
 #include "runtime/queue.h"
 
 struct shoal_device {
@@ -29,8 +30,9 @@ struct shoal_device {
     shoal_stream *setup_stream;
     atomic_bool setup_pending;
 
+    kernel_cache kernels;
     pthread_mutex_t builtins_lock;
-    map builtins;
+    lru builtins;
     unsigned forced_strategies; /* Set only by the algorithms' tests. */
 };
 

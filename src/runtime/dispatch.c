@@ -94,6 +94,7 @@ static shoal_status record_launch(shoal_stream *stream, shoal_kernel *kernel,
 shoal_status shoal_dispatch(shoal_stream *stream, shoal_kernel *kernel, const shoal_launch *launch)
 {
     REQUIRE(kernel);
+    TRY(kernel_await(kernel));
     REQUIRE_DESC(launch);
     if (launch->arg_count)
         REQUIRE(launch->args);

@@ -2,27 +2,6 @@
 
 #include "compile/spirv/spirv.h"
 
-static shoal_status check_subgroup_size(const shoal_env *env, const shoal_module *module)
-{
-    uint32_t size = module->subgroup_size;
-    uint64_t least = env->limits[SHOAL_LIMIT_SUBGROUP_MIN];
-    uint64_t greatest = env->limits[SHOAL_LIMIT_SUBGROUP_MAX];
-    if (!shoal_env_has(env, SHOAL_FEATURE_SUBGROUP_SIZE_CONTROL))
-        return fail(SHOAL_ERROR_UNSUPPORTED, "`subgroup_size` needs the feature %s",
-                    shoal_feature_name(SHOAL_FEATURE_SUBGROUP_SIZE_CONTROL));
-    if (!is_power_of_two(size) || size < least || size > greatest)
-        return fail(SHOAL_ERROR_LIMIT,
-                    "`subgroup_size` is %" PRIu32
-                    ", and the device has the powers of two from %" PRIu64 " to %" PRIu64,
-                    size, least, greatest);
-    if (module->reflection.group_size[0] % size)
-        return fail(SHOAL_ERROR_INVALID,
-                    "the workgroup's width of %" PRIu32
-                    " is no multiple of `subgroup_size`, %" PRIu32,
-                    module->reflection.group_size[0], size);
-    return SHOAL_OK;
-}
-
 /* Lists the bindings as spirv_lower() numbers them. */
 static shoal_status describe_bindings(arena *memory, const shoal_kernel *kernel, pipeline_form form,
                                       pipeline_desc *desc)
@@ -73,7 +52,7 @@ static shoal_status build_pipeline(arena *memory, const shoal_kernel *kernel, pi
     TRY(describe_bindings(memory, kernel, form, &desc));
     TRY(spirv_lower(memory, module->code, &module->reflection, &device->info.env, &options,
                     &desc.code));
-    return queue_note(device, device->api->pipeline_create(device->handle, &desc, pipeline));
+    return pipeline_create_cached(device, desc, pipeline);
 }
 
 shoal_status kernel_pipeline(shoal_kernel *kernel, pipeline_form form, backend_pipeline **pipeline)
@@ -92,34 +71,35 @@ shoal_status kernel_pipeline(shoal_kernel *kernel, pipeline_form form, backend_p
     return status;
 }
 
-static shoal_status make_ready(shoal_kernel *kernel)
-{
-    const shoal_env *env = &kernel->device->info.env;
-    TRY(queue_check(kernel->device));
-    TRY(spirv_check(&kernel->module->reflection, env));
-    if (kernel->module->subgroup_size)
-        TRY(check_subgroup_size(env, kernel->module));
-    backend_pipeline *pipeline;
-    return kernel_pipeline(kernel, PIPELINE_WHOLE, &pipeline);
-}
-
-shoal_status kernel_build(shoal_device *device, shoal_module *module, shoal_kernel **result)
+shoal_kernel *kernel_new(shoal_device *device, shoal_module *module)
 {
     static _Atomic uint64_t last_id;
     shoal_kernel *kernel = malloc(sizeof *kernel);
-    if (!kernel)
-        return fail_no_memory();
-    *kernel = (shoal_kernel){.references = 1,
-                             .id = ++last_id,
-                             .device = device_retain(device),
-                             .module = shoal_module_retain(module),
-                             .lock = PTHREAD_MUTEX_INITIALIZER};
-    shoal_status status = error_context(make_ready(kernel), "kernel '%s'", module->label);
-    if (status == SHOAL_OK)
-        *result = kernel;
-    else
-        shoal_kernel_release(kernel);
-    return status;
+    if (kernel)
+        *kernel = (shoal_kernel){.references = 1,
+                                 .id = ++last_id,
+                                 .device = device_retain(device),
+                                 .module = shoal_module_retain(module),
+                                 .lock = PTHREAD_MUTEX_INITIALIZER};
+    return kernel;
+}
+
+shoal_status kernel_build(shoal_kernel *kernel)
+{
+    const shoal_env *env = &kernel->device->info.env;
+    TRY(queue_check(kernel->device));
+    TRY(kernel->module ? module_check(kernel->module, env)
+                       : module_get(env, record_open(&kernel->entry.key), &kernel->module));
+    backend_pipeline *pipeline;
+    return error_context(kernel_pipeline(kernel, PIPELINE_WHOLE, &pipeline), "%s",
+                         kernel->module->label);
+}
+
+uint64_t kernel_size(const shoal_kernel *kernel)
+{
+    /* Drivers do not tell; theirs is taken to be a few times the size of the SPIR-V. */
+    uint64_t driver_bytes = 4 * kernel->module->code.count * sizeof(uint32_t);
+    return sizeof *kernel + kernel->entry.key.capacity + module_size(kernel->module) + driver_bytes;
 }
 
 shoal_kernel *shoal_kernel_retain(shoal_kernel *kernel)
@@ -138,6 +118,8 @@ void shoal_kernel_release(shoal_kernel *kernel)
         if (kernel->pipelines[form])
             device->api->pipeline_destroy(device->handle, kernel->pipelines[form]);
     shoal_module_release(kernel->module);
+    error_discard(&kernel->failure);
+    text_free(&kernel->entry.key);
     pthread_mutex_destroy(&kernel->lock);
     free(kernel);
     device_release(device);
@@ -145,10 +127,10 @@ void shoal_kernel_release(shoal_kernel *kernel)
 
 shoal_module *shoal_kernel_module(shoal_kernel *kernel)
 {
-    return kernel ? kernel->module : NULL;
+    return kernel && kernel_await(kernel) == SHOAL_OK ? kernel->module : NULL;
 }
 
 const shoal_reflection *shoal_kernel_reflection(shoal_kernel *kernel)
 {
-    return kernel ? &kernel->module->reflection : NULL;
+    return shoal_module_reflection(shoal_kernel_module(kernel));
 }

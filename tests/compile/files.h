@@ -9,8 +9,19 @@
 
 /* Each test runs in a new, empty working folder, with empty caches; the disk's is in "cache". */
 #define SCRATCH_TEST(name) cmocka_unit_test_setup_teardown(name, scratch_setup, scratch_teardown)
+#define SCRATCH_DEVICE_TEST(name) \
+    cmocka_unit_test_setup_teardown(name, scratch_setup, scratch_device_teardown)
 int scratch_setup(void **state);
 int scratch_teardown(void **state);
+
+#ifdef SHOAL_TESTS_DEVICE_H
+static inline int scratch_device_teardown(void **state)
+{
+    int failed = device_test_teardown(state);
+    shoal_device_clear_kernels(gpu);
+    return scratch_teardown(state) || failed;
+}
+#endif
 
 /* These make the file's folder if it is missing. */
 void write_bytes(const char *path, const void *bytes, size_t size);

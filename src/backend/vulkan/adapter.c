@@ -193,6 +193,7 @@ shoal_status vk_adapter_describe(vk_driver *driver, VkPhysicalDevice handle, vk_
         return fail_no_memory();
     if (adapter->version < VK_API_VERSION_1_1)
         return fail(SHOAL_ERROR_UNSUPPORTED, "%s has only Vulkan 1.0", basic.deviceName);
+    memcpy(adapter->info.compiler_id, basic.pipelineCacheUUID, VK_UUID_SIZE);
     TRY(choose_queue_family(driver, adapter));
     TRY(list_extensions(driver, adapter));
 
