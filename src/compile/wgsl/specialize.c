@@ -89,6 +89,13 @@ static void set_override(compiler *c, symbol *decl, shoal_scalar given)
         if (negative ? value.i < integer_min(scalar) : value.u > integer_max(scalar))
             refuse(c, decl->at, "the constant `%s` is %s, which cannot hold %s", decl->name->text,
                    type, number_text(c, negative ? SCALAR_I64 : SCALAR_U64, value));
+    } else if (scalar_in(scalar, SET_FLOAT) && read_integer(given, &value, &negative)) {
+        /* An override with no default has no reflection yet to tell a caller its type. */
+        long double exact = negative ? (long double)value.i : (long double)value.u;
+        value.f = float_round(scalar, (double)exact);
+        if (value.f != exact)
+            refuse(c, decl->at, "the constant `%s` is %s, which cannot hold %.0Lf exactly",
+                   decl->name->text, type, exact);
     } else if (given.type != scalar_table[scalar].public_type) {
         refuse(c, decl->at, "the constant `%s` is %s, but the value given is %s", decl->name->text,
                type, shoal_type_name(given.type));
