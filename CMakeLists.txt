@@ -27,13 +27,17 @@ add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-p
 if(SHOAL_SANITIZE)
   add_compile_options(-fsanitize=${SHOAL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SHOAL_SANITIZE})
+  add_library(keep_loaded OBJECT tests/keep_loaded.c)
+  link_libraries($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:keep_loaded>)
 endif()
 
 include(cmake/dependencies.cmake)
 add_subdirectory(src)
+add_subdirectory(cli)
 
 if(SHOAL_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(bench EXCLUDE_FROM_ALL)
+  add_subdirectory(examples)
+  add_subdirectory(bench)
 endif()

@@ -50,3 +50,5 @@ foreach(source IN LISTS tests)
     shoal_add_test(${program} ${program} host)
   endif()
 endforeach()
+
+add_subdirectory(cli)
