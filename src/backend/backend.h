@@ -26,6 +26,7 @@ typedef struct backend_recording backend_recording;
 
 typedef enum memory_kind {
     MEMORY_DEVICE, /* Fastest for kernels. Mapped only with SHOAL_FEATURE_UNIFIED_MEMORY. */
+    MEMORY_WINDOW, /* The same, but mapped where the host has a small window onto it. */
     MEMORY_UPLOAD, /* Mapped and quick for kernels to read; the host should only write it. */
     MEMORY_HOST    /* Mapped, and quick for the host to read and write. */
 } memory_kind;

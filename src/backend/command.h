@@ -10,6 +10,7 @@ typedef struct backend_memory {
     uint64_t size;
     uint8_t *host;    /* A coherent mapping, or NULL. */
     uint64_t address; /* On the device, or 0 without buffer addresses. */
+    bool uncached;    /* Each read through the mapping takes about a microsecond. */
 } backend_memory;
 
 typedef struct backend_pipeline backend_pipeline;

@@ -5,6 +5,9 @@
 /* How much memory of destroyed buffers queued work may hold on to before a new buffer waits. */
 #define MOST_LINGERING (256 * MIB)
 
+/* The window may be only 256 MiB for all of the system's programs. */
+#define MOST_IN_WINDOW (8 * MIB)
+
 static shoal_status size_of_buffer(const shoal_device *device, shoal_type type, uint64_t length,
                                    uint64_t *size)
 {
@@ -26,12 +29,22 @@ static shoal_status reclaim(shoal_device *device)
     return queue_finish(device, device->queue.submitted);
 }
 
+/* Small buffers hold counts and results. Where the host can reach them in the device's own memory,
+ * reading one needs no copy, which is a quarter of a round trip. */
+static heap_zone zone_for(const shoal_buffer *buffer, uint64_t size)
+{
+    if (buffer->host_mapped)
+        return ZONE_HOST;
+    bool room = buffer->device->memory.zones[ZONE_WINDOW].allocated < MOST_IN_WINDOW;
+    return size <= HEAP_GRANULE && room ? ZONE_WINDOW : ZONE_DEVICE;
+}
+
 /* The caller holds no stream. */
 static shoal_status allocate(const shoal_buffer *buffer, uint64_t size, allocation **storage)
 {
     shoal_device *device = buffer->device;
     heap *memory = &device->memory;
-    heap_zone zone = buffer->host_mapped ? ZONE_HOST : ZONE_DEVICE;
+    heap_zone zone = zone_for(buffer, size);
     if (memory->zones[ZONE_DEVICE].allocated + memory->zones[ZONE_HOST].allocated >
         heap_usage(memory).used + MOST_LINGERING)
         TRY(reclaim(device));

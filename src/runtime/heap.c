@@ -18,6 +18,7 @@ static const struct {
     uint64_t kept;
 } zone_rules[ZONE_COUNT] = {
     [ZONE_DEVICE] = {MEMORY_DEVICE, 8 * MIB, 256 * MIB, 8 * MIB},
+    [ZONE_WINDOW] = {MEMORY_WINDOW, 1 * MIB, 1 * MIB, 1 * MIB},
     [ZONE_UPLOAD] = {MEMORY_UPLOAD, 1 * MIB, 4 * MIB, 2 * MIB},
     [ZONE_HOST] = {MEMORY_HOST, 1 * MIB, 64 * MIB, 2 * MIB},
     [ZONE_STAGING] = {MEMORY_HOST, STAGING_PIECE, STAGING_PIECE, STAGING_PIECES *STAGING_PIECE},

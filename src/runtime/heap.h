@@ -17,6 +17,7 @@ enum { STAGING_PIECES = 8 };
 
 typedef enum heap_zone {
     ZONE_DEVICE,
+    ZONE_WINDOW,
     ZONE_UPLOAD,
     ZONE_HOST,
     ZONE_STAGING, /* Host memory kept apart, so that small long-lived pieces cannot break it up. */

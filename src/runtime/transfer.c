@@ -5,9 +5,12 @@
 /* Transfers up to this size share blocks with other small things, and do not count as staging. */
 #define SMALL_TRANSFER (32 * KIB)
 
+/* Past this many bytes, a copy by the device is quicker than reading uncached memory. */
+enum { MOST_READ_UNCACHED = 64 };
+
 /* One thread cannot fill the link to a card, and more than this many gain nothing. */
-enum { COPY_THREADS = 8 };
-#define COPY_STEP (128 * KIB)
+enum { COPY_THREADS = 12 };
+#define COPY_STEP (64 * KIB)
 
 typedef struct host_copy {
     uint8_t *to;
@@ -181,7 +184,9 @@ static shoal_status start_read(shoal_stream *stream, shoal_view from, void *data
     TRY(check_read(stream, from, VIEW_MAY_BE_COUNTED, data));
     if (from.count_buffer)
         TRY(apply_count(stream, &from));
-    const uint8_t *mapped = from.buffer->storage->host;
+    const allocation *storage = from.buffer->storage;
+    bool slow = storage->memory->uncached && view_size(from) > MOST_READ_UNCACHED;
+    const uint8_t *mapped = slow ? NULL : storage->host;
     if (!mapped)
         TRY(download(stream, from, data));
     TRY(shoal_submit(stream, end));

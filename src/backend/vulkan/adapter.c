@@ -47,9 +47,14 @@ static shoal_status choose_queue_family(vk_driver *driver, vk_adapter *adapter)
     VkQueueFamilyProperties families[16];
     uint32_t count = COUNT_OF(families);
     driver->vkGetPhysicalDeviceQueueFamilyProperties(adapter->handle, &count, families);
-    for (adapter->queue_family = 0; adapter->queue_family < count; adapter->queue_family++)
-        if (families[adapter->queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT)
-            return SHOAL_OK;
+
+    /* A family without graphics has the quickest submissions and barriers. */
+    const VkQueueFlags masks[] = {VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT,
+                                  VK_QUEUE_COMPUTE_BIT};
+    for (size_t i = 0; i < COUNT_OF(masks); i++)
+        for (adapter->queue_family = 0; adapter->queue_family < count; adapter->queue_family++)
+            if ((families[adapter->queue_family].queueFlags & masks[i]) == VK_QUEUE_COMPUTE_BIT)
+                return SHOAL_OK;
     return fail(SHOAL_ERROR_UNSUPPORTED, "%s has no compute queue", adapter->info.name);
 }
 

@@ -13,6 +13,7 @@ enum {
  * guarantees that a buffer can have LOCAL memory, and MAPPED memory. */
 static const VkMemoryPropertyFlags choices[][2] = {
     [MEMORY_DEVICE] = {LOCAL, LOCAL},
+    [MEMORY_WINDOW] = {LOCAL | MAPPED, LOCAL},
     [MEMORY_UPLOAD] = {LOCAL | MAPPED, MAPPED},
     [MEMORY_HOST] = {CACHED, MAPPED},
 };
@@ -81,6 +82,7 @@ static shoal_status create_memory(backend_device *device, memory_kind kind, vk_m
     if (wanted & MAPPED)
         VK_TRY(device->vk, vkMapMemory, device->handle, memory->handle, 0, VK_WHOLE_SIZE, 0, &host);
     memory->base.host = host;
+    memory->base.uncached = (wanted & CACHED) != CACHED;
     if (addressed)
         memory->base.address = device->vk.vkGetBufferDeviceAddress(
             device->handle, &(VkBufferDeviceAddressInfo){
