@@ -13,8 +13,8 @@
  *
  * An expression is one GLSL expression, such as "x * x + p0", and is compiled into the algorithm's
  * own pass. It may be evaluated more than once for an element, and is converted to the type
- * wanted as by a constructor. Each distinct text is compiled once and kept until the device is
- * closed, so pass numbers that change as parameters. */
+ * wanted as by a constructor. Each distinct text is a kernel to compile, so pass numbers that
+ * change as parameters. */
 #ifndef SHOAL_ALGORITHM_H
 #define SHOAL_ALGORITHM_H
 

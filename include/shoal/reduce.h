@@ -29,7 +29,7 @@ typedef struct shoal_reduce_desc {
     /* Reduces each segment by itself, to one element of `out`: segment s is the elements from
      * offsets[s] up to offsets[s + 1]. The offsets are u32. For a number of segments that is held
      * on the device, count either `offsets` or `out`. If an offset is less than the one before or
-     * past the live input, that segment is taken as empty and the next wait says so. */
+     * past the live input, the call keeps within its views and the next wait fails. */
     shoal_view offsets;
     SHOAL_RESERVED(8);
 } shoal_reduce_desc;

@@ -41,7 +41,7 @@ static shoal_status check_length(const operand *item, const operand *first)
     if (view->length < needed)
         return fail(SHOAL_ERROR_RANGE,
                     "%s is too short: it has %" PRIu64
-                    " elements of buffer \"%s\" and needs %" PRIu64,
+                    " elements of buffer '%s' and needs %" PRIu64,
                     item->name, view->length, view->buffer->label, needed);
     if (view->count_buffer && !(item->flags & OPERAND_ROOM) &&
         (view->count_buffer != first->view->count_buffer ||
@@ -66,9 +66,6 @@ static shoal_status check_operand(const shoal_device *device, const operand *ite
     unsigned use = (written ? VIEW_WRITTEN : VIEW_READ) | (countable ? VIEW_MAY_BE_COUNTED : 0);
     TRY(view_check(device, *view, use, item->name));
     TRY(check_type(view->type, item->types, item->name));
-    if (view->offset % shoal_type_size(view->type))
-        return fail(SHOAL_ERROR_INVALID, "%s starts at byte %" PRIu64 ", inside an element of %s",
-                    item->name, view->offset, shoal_type_name(view->type));
     view->read_only = !written;
     return check_length(item, first);
 }
@@ -86,7 +83,7 @@ static shoal_status check_overlap(const operand *output, const operand *other)
     if (may_replace && views_coincide(written, view) &&
         shoal_type_size(written.type) == shoal_type_size(view.type))
         return SHOAL_OK;
-    return fail(SHOAL_ERROR_INVALID, "%s overlaps %s in buffer \"%s\"%s", output->name, other->name,
+    return fail(SHOAL_ERROR_INVALID, "%s overlaps %s in buffer '%s'%s", output->name, other->name,
                 view.buffer->label,
                 may_replace ? "; to work in place, they must start together and have elements of "
                               "one size"

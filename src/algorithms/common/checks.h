@@ -14,9 +14,15 @@ enum {
     ELEMENT_TYPES = INTEGER_TYPES | FLOAT_TYPES
 };
 
+/* The set of one type, which need not have been checked. */
+static inline unsigned type_set(shoal_type type)
+{
+    return (unsigned)type < SHOAL_TYPE_COUNT ? TYPE_BIT(type) : 0;
+}
+
 static inline bool type_in(shoal_type type, unsigned types)
 {
-    return (unsigned)type < SHOAL_TYPE_COUNT && (types & TYPE_BIT(type));
+    return (types & type_set(type)) != 0;
 }
 
 /* `name` is the descriptor's member, as in "`in`". */

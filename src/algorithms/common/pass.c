@@ -40,6 +40,11 @@ uint32_t pass_threads(const shoal_device *device, uint32_t wanted)
 {
     uint64_t most = min_u64(device_limit(device, SHOAL_LIMIT_GROUP_THREADS),
                             device_limit(device, SHOAL_LIMIT_GROUP_SIZE_X));
+    /* Narrow subgroups would otherwise pass maxComputeWorkgroupSubgroups. */
+    enum { MAX_SUBGROUPS = 32 };
+    uint64_t width = pass_subgroup_size(device);
+    if (width)
+        most = min_u64(most, MAX_SUBGROUPS * width);
     return 1U << floor_log2(max_u64(min_u64(wanted, most), 128));
 }
 
@@ -104,7 +109,7 @@ static shoal_status choose_addresses(const shoal_device *device, const pass *wor
             continue;
         if (!has_addresses)
             return fail(SHOAL_ERROR_LIMIT,
-                        "a view of buffer \"%s\" needs a binding of %" PRIu64
+                        "a view of buffer '%s' needs a binding of %" PRIu64
                         " bytes; the limit storage_bytes is %" PRIu64
                         ", and the device has no buffer_addresses",
                         view->buffer->label, storage_span(device, *view).size, limit);
@@ -198,6 +203,36 @@ shoal_status pass_run(shoal_stream *stream, const pass *work)
         faults = 0;
     }
     return record(stream, work, by_address, faults > 0);
+}
+
+typedef struct element_fault {
+    const char *problem;
+    char label[];
+} element_fault;
+
+static shoal_status report_element(shoal_device *device, const epilogue *self)
+{
+    (void)device;
+    const element_fault *site = self->data;
+    uint32_t found;
+    memcpy(&found, self->source->host, sizeof found);
+    if (found == 0)
+        return SHOAL_OK;
+    return fail(SHOAL_ERROR_RANGE, "on the device, element %" PRIu32 " of a view of buffer '%s' %s",
+                found - 1, site->label, site->problem);
+}
+
+shoal_status pass_fault_word(shoal_stream *stream, shoal_view view, const char *problem,
+                             shoal_view *word)
+{
+    size_t label_size = strlen(view.buffer->label) + 1;
+    element_fault *site = arena_take(&stream->batch->memory, sizeof *site + label_size);
+    if (!site)
+        return fail_no_memory();
+    site->problem = problem;
+    memcpy(site->label, view.buffer->label, label_size);
+    return stream_report_area(stream, sizeof(uint32_t), (epilogue){report_element, .data = site},
+                              word);
 }
 
 shoal_status algorithm_end(shoal_stream *stream, const char *function, shoal_status status)

@@ -1,0 +1,109 @@
+#include "algorithms/common/expression.h"
+
+#include "algorithms/common/order.h"
+
+/* `from_bits` and `to_bits` name functions, or constructors, of one argument. */
+static const struct {
+    const char *name, *bits, *from_bits, *to_bits;
+} glsl_types[SHOAL_TYPE_COUNT] = {
+    [SHOAL_U32] = {"uint", "uint", "uint", "uint"},
+    [SHOAL_I32] = {"int", "uint", "int", "uint"},
+    [SHOAL_F32] = {"float", "uint", "uintBitsToFloat", "floatBitsToUint"},
+    [SHOAL_U64] = {"uint64_t", "uvec2", "packUint2x32", "unpackUint2x32"},
+    [SHOAL_I64] = {"int64_t", "uvec2", "packUint2x32", "unpackInt2x32"},
+    [SHOAL_F64] = {"double", "uvec2", "packDouble2x32", "unpackDouble2x32"},
+    [SHOAL_BOOL] = {"bool", "bool", "bool", "bool"},
+};
+
+static shoal_status check_text(const char *source, const char *member)
+{
+    size_t size = strnlen(source, EXPRESSION_MAX_BYTES + 1);
+    if (size > EXPRESSION_MAX_BYTES)
+        return fail(SHOAL_ERROR_LIMIT, "%s is longer than the limit of %d bytes", member,
+                    EXPRESSION_MAX_BYTES);
+    if (source[strspn(source, " \t\r\n")] == '\0')
+        return fail(SHOAL_ERROR_INVALID, "%s is empty", member);
+    const char *stray = strpbrk(source, ";{}#\\\"");
+    if (stray)
+        return fail(SHOAL_ERROR_INVALID, "%s must be one expression, but holds '%c'", member,
+                    *stray);
+    if (strstr(source, "//") || strstr(source, "/*"))
+        return fail(SHOAL_ERROR_INVALID, "%s must be one expression, but holds a comment", member);
+
+    int depth = 0;
+    for (size_t i = 0; i < size && depth >= 0; i++)
+        depth += (source[i] == '(') - (source[i] == ')');
+    return depth == 0 ? SHOAL_OK : fail(SHOAL_ERROR_INVALID, "%s has unmatched brackets", member);
+}
+
+shoal_status expression_check(const shoal_device *device, const expression *code)
+{
+    if (!code->text)
+        return fail(SHOAL_ERROR_INVALID, "%s is not given", code->member);
+    TRY(check_text(code->text, code->member));
+    TRY(check_device_has_type(device, code->result));
+    for (size_t i = 0; i < COUNT_OF(code->inputs); i++)
+        TRY(check_device_has_type(device, code->inputs[i].type));
+    for (size_t i = 0; i < SHOAL_MAX_PARAMS; i++) {
+        shoal_type type = code->params[i].type;
+        if (type == SHOAL_BYTES)
+            continue;
+        TRY(check_type(type, ELEMENT_TYPES | TYPE_BIT(SHOAL_BOOL), "one of `params`"));
+        TRY(check_device_has_type(device, type));
+    }
+    return SHOAL_OK;
+}
+
+/* Room for all of a function but the expression. */
+enum { FRAME_BYTES = 1024 };
+
+/* Copies strings, up to a NULL, and gives the end. */
+static char *append(char *to, const char *const *strings)
+{
+    for (; *strings; strings++)
+        to = stpcpy(to, *strings);
+    return to;
+}
+
+#define APPEND(to, ...) append(to, (const char *const[]){__VA_ARGS__, NULL})
+
+static char *declare(char *to, shoal_type type, const char *name, const char *bits)
+{
+    return APPEND(to, glsl_types[type].name, " ", name, " = ", glsl_types[type].name, "(",
+                  glsl_types[type].from_bits, "(", glsl_types[type].bits, "(", bits, ")));\n");
+}
+
+shoal_status expression_add(shoal_stream *stream, const expression *code, const char *function,
+                            pass *work, uint64_t params[SHOAL_MAX_PARAMS])
+{
+    static const char *const param_names[SHOAL_MAX_PARAMS][2] = {{"p0", "args.params[0]"},
+                                                                 {"p1", "args.params[1]"},
+                                                                 {"p2", "args.params[2]"},
+                                                                 {"p3", "args.params[3]"}};
+    static const char *const input_bits[] = {"first_bits", "second_bits"};
+    const char *before =
+        work->user_code ? work->user_code
+                        : "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : enable\n";
+    char *to = arena_take(&stream->call_memory, strlen(before) + strlen(code->text) + FRAME_BYTES);
+    if (!to)
+        return fail_no_memory();
+    work->user_code = to;
+
+    size_t input_count = code->inputs[1].name ? 2 : 1;
+    to = APPEND(to, before, glsl_types[code->result].bits, " ", function, "(");
+    for (size_t i = 0; i < input_count; i++)
+        to = APPEND(to, i ? ", " : "", glsl_types[code->inputs[i].type].bits, " ", input_bits[i]);
+    to = APPEND(to, code->indexed ? ", uint i" : "", ") {\n");
+    for (size_t i = 0; i < input_count; i++)
+        to = declare(to, code->inputs[i].type, code->inputs[i].name, input_bits[i]);
+    for (size_t i = 0; i < SHOAL_MAX_PARAMS; i++) {
+        params[i] = scalar_bits(code->params[i]);
+        if (code->params[i].type != SHOAL_BYTES)
+            to = declare(to, code->params[i].type, param_names[i][0], param_names[i][1]);
+    }
+
+    /* On a line of its own, the expression is all that a diagnostic quotes. */
+    APPEND(to, "return ", glsl_types[code->result].bits, "(", glsl_types[code->result].to_bits, "(",
+           glsl_types[code->result].name, "(\n", code->text, "\n)));\n}\n");
+    return SHOAL_OK;
+}

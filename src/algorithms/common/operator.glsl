@@ -1,0 +1,183 @@
+// The operator of a reduction or scan. ARGUMENTS must start with `uvec2 params[4], identity`.
+//
+// OP           what it is
+// IN_TYPE      the type of an Element
+// TYPE         the type of the work, and of a Result
+// TRANSFORMED  the user's expression makes each term
+// VALUE_TYPE   for argmin and argmax, the type of what goes with a key
+//
+// Elements become a State with lift(), states are merged with combine(), and lower() gives the
+// Result. An operator with two results has lower_second() as well.
+
+#define OP_SUM 0
+#define OP_MIN 1
+#define OP_MAX 2
+#define OP_MIN_MAX 3
+#define OP_CUSTOM 4
+#define OP_ARGMIN 5
+#define OP_ARGMAX 6
+
+#define Element BITS(IN_TYPE)
+#define Result BITS(TYPE)
+
+#if TRANSFORMED || OP == OP_CUSTOM
+#include "expression"
+#endif
+
+Result term(Element x, uint i)
+{
+#if TRANSFORMED
+    return user_transform(x, i);
+#elif IN_TYPE == TYPE
+    return x;
+#elif IN_TYPE == F32
+    return unpackDouble2x32(double(uintBitsToFloat(x)));
+#else
+    return uvec2(x, IN_TYPE == I32 ? uint(int(x) >> 31) : 0u);
+#endif
+}
+
+uvec2 two_words(uint bits)
+{
+    return uvec2(bits, 0u);
+}
+
+uvec2 two_words(uvec2 bits)
+{
+    return bits;
+}
+
+// Minima and maxima work on ranks: unsigned numbers of which the lowest wins. NaN has rank 0.
+
+#if TYPE == F32
+#define IS_NAN(bits) ((bits & ~SIGN_BIT) > 0x7f800000u)
+const uint QUIET_NAN = 0x7fc00000u, WORST_RANK = 0xff800000u;
+#elif TYPE == F64
+#define IS_NAN(bits) less(uvec2(0u, 0x7ff00000u), uvec2(bits.x, bits.y & ~SIGN_BIT))
+const uvec2 QUIET_NAN = uvec2(0u, 0x7ff80000u), WORST_RANK = uvec2(0u, 0xfff00000u);
+#else
+const Result WORST_RANK = Result(~0u);
+#endif
+
+Result rank_of(Result bits, bool greatest_wins)
+{
+    Result key = total_key(bits, TYPE), rank = greatest_wins ? ~key : key;
+#if IS_FLOAT(TYPE)
+    rank = IS_NAN(bits) ? Result(0u) : rank;
+#endif
+    return rank;
+}
+
+Result from_rank(Result rank, bool greatest_wins)
+{
+    Result bits = from_total_key(greatest_wins ? ~rank : rank, TYPE);
+#if IS_FLOAT(TYPE)
+    bits = rank == Result(0u) ? QUIET_NAN : bits;
+#endif
+    return bits;
+}
+
+Result best_rank(Result a, Result b)
+{
+    return less(b, a) ? b : a;
+}
+
+#if OP == OP_SUM || OP == OP_CUSTOM
+
+#define State Result
+#define IDENTITY (OP == OP_SUM ? State(0u) : State(args.identity))
+#define lift term
+
+State combine(State a, State b)
+{
+#if OP == OP_CUSTOM
+    return user_combine(a, b);
+#elif TYPE == F32
+    return floatBitsToUint(uintBitsToFloat(a) + uintBitsToFloat(b));
+#elif TYPE == F64
+    return unpackDouble2x32(packDouble2x32(a) + packDouble2x32(b));
+#else
+    return add(a, b);
+#endif
+}
+
+Result lower(State state)
+{
+    return state;
+}
+
+#elif OP == OP_MIN || OP == OP_MAX
+
+#define State Result
+#define IDENTITY WORST_RANK
+#define combine best_rank
+
+State lift(Element x, uint i)
+{
+    return rank_of(term(x, i), OP == OP_MAX);
+}
+
+Result lower(State state)
+{
+    return from_rank(state, OP == OP_MAX);
+}
+
+#else
+
+// The first of a pair is in xy and the second in zw.
+#define HAS_SECOND
+#define State uvec4
+#define PAIR(first, second) uvec4(two_words(first), two_words(second))
+
+Result lower(State state)
+{
+    return from_rank(Result(state.xy), OP == OP_ARGMAX);
+}
+
+#if OP == OP_MIN_MAX
+
+#define SECOND_TYPE TYPE
+#define IDENTITY PAIR(WORST_RANK, WORST_RANK)
+
+State lift(Element x, uint i)
+{
+    Result bits = term(x, i);
+    return PAIR(rank_of(bits, false), rank_of(bits, true));
+}
+
+State combine(State a, State b)
+{
+    return PAIR(best_rank(Result(a.xy), Result(b.xy)), best_rank(Result(a.zw), Result(b.zw)));
+}
+
+Result lower_second(State state)
+{
+    return from_rank(Result(state.zw), true);
+}
+
+#else
+
+#define SECOND_TYPE VALUE_TYPE
+#define Value BITS(VALUE_TYPE)
+#define IDENTITY PAIR(WORST_RANK, Value(~0u))
+
+// In place of the index, it takes the value, which may be the index.
+State lift(Element x, Value value)
+{
+    return PAIR(rank_of(x, OP == OP_ARGMAX), sort_key(value, VALUE_TYPE));
+}
+
+State combine(State a, State b)
+{
+    bool b_wins = Result(a.xy) == Result(b.xy) ? less(Value(b.zw), Value(a.zw))
+                                               : less(Result(b.xy), Result(a.xy));
+    return b_wins ? b : a;
+}
+
+Value lower_second(State state)
+{
+    return from_sort_key(Value(state.zw), VALUE_TYPE);
+}
+
+#endif
+#endif

@@ -1,0 +1,45 @@
+#include "algorithms/common/tile.h"
+
+enum { VECTOR_BYTES = 16 };
+
+/* Software drivers gain nothing from long unrolled code, and are slow to compile it. */
+static const tile_shape software_shape = {128, 2};
+
+static tile_shape choose_shape(const shoal_device *device, const tile_tuning *tuning,
+                               uint64_t bytes)
+{
+    if (is_forced(device, FORCE_LARGE_TILES))
+        return tuning->large;
+    if (device->info.kind == SHOAL_DEVICE_SOFTWARE)
+        return software_shape;
+    return bytes <= tuning->small_bytes * pass_compute_units(device) ? tuning->small
+                                                                     : tuning->large;
+}
+
+pass tile_pass(const shoal_device *device, const builtin_shader *shader, const tile_tuning *tuning,
+               shoal_view in, bool wide, uint32_t shared_bytes)
+{
+    uint32_t lanes = wide ? 2 : 4;
+    tile_shape shape = choose_shape(device, tuning, in.length / lanes * VECTOR_BYTES);
+    shape.threads = pass_threads(device, shape.threads);
+
+    /* The rest is for padding and for the scans of group.glsl. */
+    uint64_t room = device_limit(device, SHOAL_LIMIT_SHARED_BYTES) * 3 / 4;
+    while (shape.rows > 1 && (uint64_t)shape.threads * shape.rows * shared_bytes > room)
+        shape.rows /= 2;
+
+    pass work = {shader, .options = {[TILE_ROWS] = shape.rows, [TILE_LANES] = lanes},
+                 .threads = shape.threads, .lengths = {in}, .checks_counts = true};
+    work.groups = max_u64(divide_up(in.length, tile_length(&work)), 1);
+    return work;
+}
+
+uint64_t tile_striding_groups(const shoal_device *device, const pass *work, uint64_t tiles,
+                              uint32_t threads_per_unit)
+{
+    /* Mesa's software drivers end a shader's loops after 65,535 iterations in all. */
+    enum { MAX_TILES_PER_GROUP = 1024 };
+    uint64_t resident = (uint64_t)pass_compute_units(device) * threads_per_unit / work->threads;
+    uint64_t groups = max_u64(resident, divide_up(tiles, MAX_TILES_PER_GROUP));
+    return max_u64(min_u64(groups, tiles), 1);
+}

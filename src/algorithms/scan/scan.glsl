@@ -1,0 +1,68 @@
+#version 450
+// A scan that reads and writes each element once. A tile stays in registers while it looks back.
+
+#define ARGUMENTS                                                                                  \
+    uvec2 params[4], identity;                                                                     \
+    uint mode, patience, exclusive, unused;
+#include "algorithms/common/pass.glsl"
+
+#include "algorithms/common/operator.glsl"
+#include "algorithms/common/tile.glsl"
+
+TILE_INPUT(source, 1, WORDS(IN_TYPE))
+TILE_OUTPUT(results, 2, WORDS(TYPE))
+
+#define GROUP_NAME tile
+#define GROUP_VALUE State
+#define GROUP_COMBINE combine
+#define GROUP_IDENTITY IDENTITY
+#include "algorithms/common/group.glsl"
+
+#define ROW_VALUE State
+#define ROW_COMBINE combine
+#include "algorithms/common/rows.glsl"
+
+uint elements;
+State states[ITEMS];
+
+// Items past the end need no masking: they reach only each other and the last tile's aggregate.
+State prepare_tile(uint tile)
+{
+    uint size = tile_size(tile, elements);
+    Element loaded[ITEMS];
+    source_load(tile, size, loaded);
+    FOR_ITEMS(item) states[item] = lift(loaded[item], tile * TILE + item_place(item));
+
+    State totals[ROWS];
+    FOR_ROWS(row) {
+        totals[row] = states[item_at(row, 0u)];
+        [[unroll]] for (uint lane = 1u; lane < uint(LANES); lane++)
+            totals[row] = combine(totals[row], states[item_at(row, lane)]);
+    }
+    return scan_rows(totals);
+}
+
+#define WIDE_STATE (TYPE >= U64)
+#include "algorithms/common/look_back.glsl"
+
+void main()
+{
+    check_counts();
+    elements = live_length(0);
+    uint tile;
+    State prefix, aggregate;
+    if (!look_back(divide_up(elements, TILE), tile, prefix, aggregate))
+        return;
+
+    // The prefix comes in last, so that a large one rounds each sum of floats only once.
+    FOR_ROWS(row) {
+        State running = row_prefix(row);
+        FOR_LANES(lane) {
+            uint item = item_at(row, lane);
+            State next = combine(running, states[item]);
+            states[item] = lower(combine(prefix, args.exclusive != 0u ? running : next));
+            running = next;
+        }
+    }
+    results_store(tile, tile_size(tile, elements), states);
+}
