@@ -6,7 +6,7 @@
 
 #include <sys/stat.h>
 
-enum { MAX_FILES = 4096 };
+enum { MAX_FILES = 4096, MAX_DIRECTIVES = 16 * MAX_FILES };
 
 typedef struct found_file {
     const char *name;
@@ -25,16 +25,23 @@ typedef struct finder {
     ARRAY(found_file *) files;
     map identities; /* So that a file reached by two names is one file. */
     size_t total_bytes;
+    size_t directives;
 } finder;
+
+static shoal_status check_room(const finder *f, const char *name, uint64_t size)
+{
+    if (f->files.count == MAX_FILES)
+        return fail(SHOAL_ERROR_LIMIT, "there are more than the limit of %d includes", MAX_FILES);
+    if (size > MAX_SOURCE_BYTES - f->total_bytes)
+        return fail(SHOAL_ERROR_LIMIT, "'%s' takes the source past the limit of %" PRIu64 " bytes",
+                    name, MAX_SOURCE_BYTES);
+    return SHOAL_OK;
+}
 
 static shoal_status add_file(finder *f, found_file file, const void *identity, size_t size,
                              const found_file **result)
 {
-    if (f->files.count == MAX_FILES)
-        return fail(SHOAL_ERROR_LIMIT, "there are more than the limit of %d includes", MAX_FILES);
-    if (file.size > MAX_SOURCE_BYTES - f->total_bytes)
-        return fail(SHOAL_ERROR_LIMIT, "'%s' takes the source past the limit of %" PRIu64 " bytes",
-                    file.name, MAX_SOURCE_BYTES);
+    TRY(check_room(f, file.name, file.size));
     f->total_bytes += file.size;
     file.index = f->files.count;
     found_file *added = arena_copy(&f->memory, &file, sizeof file);
@@ -96,6 +103,7 @@ static shoal_status try_path(finder *f, const char *path, const found_file **res
     *result = map_find(&f->identities, identity, sizeof identity);
     if (*result)
         return SHOAL_OK;
+    TRY(check_room(f, path, (uint64_t)info.st_size));
     f->contents.count = 0;
     TRY(file_read(path, MAX_SOURCE_BYTES, &f->contents));
     size_t size = f->contents.count;
@@ -131,6 +139,9 @@ static shoal_status find_include(finder *f, const found_file *includer, const ch
 
 static shoal_status put_include(finder *f, const found_file *includer, const char *name)
 {
+    if (++f->directives > MAX_DIRECTIVES)
+        return fail(SHOAL_ERROR_LIMIT, "%s: there are more than the limit of %d #include lines",
+                    includer->name, MAX_DIRECTIVES);
     const found_file *found = NULL;
     shoal_status status = find_include(f, includer, name, &found);
     if (status == SHOAL_ERROR_INVALID || status == SHOAL_ERROR_HOST_MEMORY)

@@ -260,6 +260,16 @@ TEST(a_source_may_redefine_a_built_in_function)
     assert_floats(out, 3, 11);
 }
 
+TEST(a_function_named_like_one_of_opengls_is_the_sources_own)
+{
+    shoal_view out = U32S(0);
+    RUN(make_glsl(GLSL_OUT "uint atomicCounter(uint x) { return x + 1; }\n"
+                           "uint texture2D(uint x) { return 10 * x; }\n"
+                           "void main() { o[0] = texture2D(atomicCounter(o[0])); }"),
+        shoal_arg_view("o", out));
+    assert_u32s(out, 10);
+}
+
 TEST(random_declarations_never_crash)
 {
     static const char *const pieces[] = {
@@ -318,6 +328,7 @@ int main(void)
         SCRATCH_DEVICE_TEST(counters_that_overlap_are_an_error),
         SCRATCH_DEVICE_TEST(names_that_only_vulkan_reserves_are_names),
         SCRATCH_DEVICE_TEST(a_source_may_redefine_a_built_in_function),
+        SCRATCH_DEVICE_TEST(a_function_named_like_one_of_opengls_is_the_sources_own),
         SCRATCH_DEVICE_TEST(random_declarations_never_crash),
     };
     return RUN_DEVICE_TESTS(tests);

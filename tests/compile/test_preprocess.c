@@ -61,6 +61,7 @@ TEST(conditions_follow_the_precedence_of_c)
         "!UNDEFINED",
         "defined(N) && defined N && !defined(M)",
         "N == 4",
+        "HAS_N",
         "1 || 1 / 0",
         "!(0 && 1 / 0)",
         "(0 ? 1 / 0 : 1 ? 5 : 6) == 5",
@@ -70,7 +71,9 @@ TEST(conditions_follow_the_precedence_of_c)
     };
     for (size_t i = 0; i < LENGTH(truths); i++)
         assert_string_equal(
-            assemble(format("#define N 4\n#if %s\nint yes;\n#else\nint no;\n#endif", truths[i])),
+            assemble(format(
+                "#define N 4\n#define HAS_N defined(N)\n#if %s\nint yes;\n#else\nint no;\n#endif",
+                truths[i])),
             "intyes;");
 }
 

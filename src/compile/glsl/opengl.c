@@ -49,8 +49,8 @@ static bool starts_with(pp_token token, const char *prefix)
 
 static bool is_declared_name(const pp_token *token)
 {
-    return token[-1].kind == PP_NAME && !pp_is_among(token[-1], QUALIFIERS "in ") &&
-           pp_is_among(token[1], "; , ) = [ ");
+    return token[-1].kind == PP_NAME && !pp_is_among(token[-1], QUALIFIERS "in return else do ") &&
+           pp_is_among(token[1], "; , ) = [ ( ");
 }
 
 /* Of a name before a parenthesis: it follows a type, so it declares a function and is no call. */
@@ -96,12 +96,16 @@ static void respell_keywords(glsl_shader *shader)
     }
 }
 
-static void rewrite_call(glsl_shader *shader, size_t name)
+/* `own` marks the rows whose name the source has given to a function of its own. */
+static void rewrite_call(glsl_shader *shader, size_t name, bool *own)
 {
     size_t close = shader->partners[name + 1];
     for (size_t k = 0; k < COUNT_OF(calls) && close < shader->count; k++) {
         if (!pp_is_among(shader->tokens[name], calls[k].names))
             continue;
+        own[k] |= is_function_head(&shader->tokens[name]);
+        if (own[k])
+            return;
         glsl_replace(shader, name, "%s", calls[k].before);
         if (calls[k].after[0] != ' ') {
             glsl_replace(shader, close, "%s", calls[k].after);
@@ -334,10 +338,11 @@ void glsl_rewrite_opengl(glsl_shader *shader)
     }
     glsl_place_counters(shader);
 
+    bool own[COUNT_OF(calls)] = {0};
     for (size_t i = 1; i < shader->count; i++) {
         if (pp_is(tokens[i], "atomic_uint"))
             glsl_error(shader, i, "an atomic counter can only be a uniform, and no parameter");
-        if (tokens[i].kind == PP_NAME && pp_is(tokens[i + 1], "(") && !is_function_head(&tokens[i]))
-            rewrite_call(shader, i);
+        if (tokens[i].kind == PP_NAME && pp_is(tokens[i + 1], "("))
+            rewrite_call(shader, i, own);
     }
 }

@@ -95,10 +95,11 @@ static void spend(preprocessor *pp, size_t tokens)
     pp->expanded_tokens += tokens;
     if (pp->expanded_tokens > MAX_EXPANDED_TOKENS)
         pp_fail(pp, SHOAL_ERROR_LIMIT, pp->place,
-                "macros expand to more than the limit of %d tokens", MAX_EXPANDED_TOKENS);
+                "directives and macros come to more than the limit of %d tokens",
+                MAX_EXPANDED_TOKENS);
 }
 
-static void add(preprocessor *pp, pp_tokens *to, pp_token token)
+void pp_add(preprocessor *pp, pp_tokens *to, pp_token token)
 {
     spend(pp, 1 + token.length / 64);
     array_push_in(&pp->c->memory, to, token);
@@ -159,7 +160,7 @@ static argument_list read_arguments(preprocessor *pp, const pp_macro *macro, pp_
             array_push_in(&pp->c->memory, &arguments, argument);
             argument = (pp_tokens){0};
         } else {
-            add(pp, &argument, token);
+            pp_add(pp, &argument, token);
         }
     }
     if (macro->parameters.count == 0 && arguments.items[0].count == 0)
@@ -212,7 +213,7 @@ static pp_tokens substitute(preprocessor *pp, const pp_macro *macro, argument_li
             if (k == 0 && joins && result.count > operand_start)
                 paste(pp, &result.items[result.count - 1], token);
             else
-                add(pp, &result, token);
+                pp_add(pp, &result, token);
         }
     }
     return result;
@@ -224,14 +225,26 @@ static pp_token line_number(preprocessor *pp)
     return pp_scan(&digits, false);
 }
 
+/* Reads what follows `defined`, which is not expanded, and gives 0 or 1. */
+static pp_token read_defined(preprocessor *pp)
+{
+    bool bracketed = accept_parenthesis(pp);
+    pp_token name = next_token(pp);
+    if (name.kind != PP_NAME || (bracketed && !pp_is(next_token(pp), ")")))
+        pp_error(pp, pp->place, "'defined' needs a macro's name");
+    return (pp_token){pp_find_macro(pp, name) ? "1" : "0", 1, PP_NUMBER};
+}
+
 /* Adds `token` to `result`, or puts its replacement before the rest of the input. */
 static void expand_token(preprocessor *pp, pp_token token, pp_tokens *result)
 {
     pp_macro *macro = token.painted ? NULL : pp_find_macro(pp, token);
-    if (!macro || (macro->is_function && !accept_parenthesis(pp))) {
-        add(pp, result, token);
+    if (pp->in_condition && pp_is(token, "defined")) {
+        pp_add(pp, result, read_defined(pp));
+    } else if (!macro || (macro->is_function && !accept_parenthesis(pp))) {
+        pp_add(pp, result, token);
     } else if (macro->is_line) {
-        add(pp, result, line_number(pp));
+        pp_add(pp, result, line_number(pp));
     } else {
         argument_list arguments = {0};
         if (macro->is_function)

@@ -22,7 +22,7 @@ pp_tokens pp_read_line(preprocessor *pp)
     pp_tokens line = {0};
     pp_token token;
     while ((token = pp_read(pp)).kind != PP_NEWLINE && token.kind != PP_END)
-        array_push_in(&pp->c->memory, &line, token);
+        pp_add(pp, &line, token);
     pp->file->cursor = token.text;
     return line;
 }
@@ -94,27 +94,6 @@ static bool is_active(const preprocessor *pp)
     return pp->conditions.count == 0 || pp->conditions.items[pp->conditions.count - 1].active;
 }
 
-/* Replaces each "defined NAME" and "defined(NAME)" with 0 or 1. */
-static pp_tokens resolve_defined(preprocessor *pp, pp_tokens line)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < line.count; i++) {
-        pp_token token = line.items[i];
-        if (pp_is(token, "defined")) {
-            size_t brackets = i + 1 < line.count && pp_is(line.items[i + 1], "(");
-            size_t name = i + 1 + brackets;
-            i = name + brackets;
-            if (i >= line.count || line.items[name].kind != PP_NAME ||
-                (brackets && !pp_is(line.items[i], ")")))
-                pp_error(pp, pp->place, "'defined' needs a macro's name");
-            token = (pp_token){pp_find_macro(pp, line.items[name]) ? "1" : "0", 1, PP_NUMBER};
-        }
-        line.items[count++] = token;
-    }
-    line.count = count;
-    return line;
-}
-
 static pp_token read_macro_name(preprocessor *pp)
 {
     pp_tokens line = pp_read_line(pp);
@@ -127,7 +106,9 @@ static bool read_condition(preprocessor *pp, pp_token directive)
 {
     if (pp_is_among(directive, "ifdef ifndef "))
         return (pp_find_macro(pp, read_macro_name(pp)) != NULL) == pp_is(directive, "ifdef");
-    pp_tokens line = pp_expand(pp, resolve_defined(pp, pp_read_line(pp)));
+    pp->in_condition = true;
+    pp_tokens line = pp_expand(pp, pp_read_line(pp));
+    pp->in_condition = false;
     int64_t value;
     const char *problem = pp_evaluate(line.items, line.count, NULL, &value);
     if (problem)

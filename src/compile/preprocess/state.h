@@ -47,6 +47,7 @@ typedef struct preprocessor {
     bool wgsl;
     uint32_t glsl_version;
     bool predefining;
+    bool in_condition; /* `defined` is an operator. */
     pp_file *file;
     const char *place; /* The directive or macro use at hand, in the file. */
 
@@ -70,6 +71,9 @@ typedef struct preprocessor {
 
 /* The file's next token. */
 pp_token pp_read(preprocessor *pp);
+
+/* Appends a token, which counts against the limit on the preprocessor's work. */
+void pp_add(preprocessor *pp, pp_tokens *to, pp_token token);
 
 /* Takes the file's tokens up to the end of the line, which it leaves. */
 pp_tokens pp_read_line(preprocessor *pp);
