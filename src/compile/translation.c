@@ -27,7 +27,10 @@ static void run_wgsl(compiler *c, const shoal_kernel_desc *desc, const source *c
                      const shoal_env *env, translation *result)
 {
     wgsl_listener listener = {c, result};
-    wgsl_request work = {&c->memory, code->text, code->size, desc, env, hear_wgsl, &listener};
+    shoal_env allowed = *env;
+    if (desc->narrow_f64)
+        allowed.features |= SHOAL_FEATURE_BIT(SHOAL_FEATURE_F64);
+    wgsl_request work = {&c->memory, code->text, code->size, desc, &allowed, hear_wgsl, &listener};
     wgsl_result made = {0};
     result->status = wgsl_compile(&work, &made);
     if (result->status == SHOAL_ERROR_HOST_MEMORY || listener.out_of_memory)
@@ -38,12 +41,35 @@ static void run_wgsl(compiler *c, const shoal_kernel_desc *desc, const source *c
     result->subgroup_size = made.subgroup_size;
 }
 
+/* The validator calls a block's layout wrong where it only lacks a feature, so this asks again. */
+static shoal_status name_layout_feature(arena *memory, const void *bytes, size_t size,
+                                        const shoal_env *env)
+{
+    static const shoal_feature features[] = {SHOAL_FEATURE_UNIFORM_STD430,
+                                             SHOAL_FEATURE_SCALAR_LAYOUT};
+    shoal_status status = SHOAL_ERROR_COMPILE;
+    shoal_env wider = *env;
+    for (size_t i = 0; i < COUNT_OF(features) && status == SHOAL_ERROR_COMPILE; i++) {
+        if (shoal_env_has(env, features[i]))
+            continue;
+        wider.features |= SHOAL_FEATURE_BIT(features[i]);
+        status = spirv_validate(memory, bytes, size, &wider, &(spirv_code){0});
+        if (status == SHOAL_OK)
+            return fail(SHOAL_ERROR_UNSUPPORTED,
+                        "a block's layout needs a feature that the device lacks: %s",
+                        shoal_feature_name(features[i]));
+    }
+    return status;
+}
+
 /* glslang's output is checked like a user's, because it lets some wrong programs through. */
 static void validate(compiler *c, const void *bytes, size_t size, const shoal_env *env,
                      translation *result)
 {
     c->memory.on_failure = NULL;
     result->status = spirv_validate(&c->memory, bytes, size, env, &result->code);
+    if (result->status == SHOAL_ERROR_COMPILE)
+        result->status = name_layout_feature(&c->memory, bytes, size, env);
     c->memory.on_failure = &c->escape;
     if (result->status == SHOAL_ERROR_HOST_MEMORY)
         compiler_stop(c, result->status);

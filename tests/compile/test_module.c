@@ -120,6 +120,19 @@ TEST(a_missing_feature_is_named)
     }
 }
 
+TEST(a_layout_that_needs_a_feature_names_it)
+{
+    static const char *const cases[][2] = {
+        {"scalar_layout", "layout(scalar) buffer B { vec3 v[2]; }"},
+        {"uniform_std430", "layout(std430) uniform B { float v[2]; }"}};
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        shoal_kernel_desc desc = {
+            .source = format("#extension GL_EXT_scalar_block_layout : require\n%s; void main() {}",
+                             cases[i][1])};
+        assert_refused(SHOAL_ERROR_UNSUPPORTED, cases[i][0], try_compile(NULL, &desc, NULL));
+    }
+}
+
 TEST(a_passed_limit_gives_the_need_and_the_limit)
 {
     static const char *const cases[][3] = {
@@ -202,6 +215,7 @@ int main(void)
         SCRATCH_TEST(warnings_stay_with_the_module_even_from_disk),
         SCRATCH_TEST(the_glsl_version_can_be_set),
         SCRATCH_TEST(a_missing_feature_is_named),
+        SCRATCH_TEST(a_layout_that_needs_a_feature_names_it),
         SCRATCH_TEST(a_passed_limit_gives_the_need_and_the_limit),
         SCRATCH_TEST(extension_macros_tell_what_the_environment_has),
         SCRATCH_TEST(deep_nesting_compiles_or_is_refused_even_on_a_small_stack),

@@ -121,6 +121,12 @@ TEST(an_initialiser_must_be_constant)
     assert_int_equal(shoal_last_diagnostics(NULL)->line, 2);
 }
 
+TEST(messages_use_the_sources_own_names)
+{
+    assert_refused(SHOAL_ERROR_COMPILE, "error: 'a': redefinition",
+                   compile_status(.source = "uniform float a = 1; uniform float a = 2;"));
+}
+
 TEST(a_uniforms_location_names_it)
 {
     shoal_kernel *kernel = make_glsl(
@@ -318,6 +324,7 @@ int main(void)
         SCRATCH_DEVICE_TEST(a_uniform_that_is_not_given_has_its_initialiser),
         SCRATCH_DEVICE_TEST(initialisers_survive_being_shipped_as_spirv),
         SCRATCH_DEVICE_TEST(an_initialiser_must_be_constant),
+        SCRATCH_DEVICE_TEST(messages_use_the_sources_own_names),
         SCRATCH_DEVICE_TEST(a_uniforms_location_names_it),
         SCRATCH_DEVICE_TEST(kinds_of_resource_may_share_a_binding_number),
         SCRATCH_DEVICE_TEST(a_kind_that_collides_keeps_its_numbers_in_a_set_of_its_own),

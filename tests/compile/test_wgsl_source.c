@@ -76,6 +76,16 @@ TEST(overrides_and_entry_points_are_part_of_the_key_on_disk)
     assert_int_equal(cache_info().compiles - before, 4);
 }
 
+TEST(f64_needs_its_feature_unless_it_is_narrowed)
+{
+    shoal_kernel_desc desc = {.source =
+                                  "@group(0) @binding(0) var<storage, read_write> a: array<f64>;"
+                                  "@compute @workgroup_size(1) fn main() { a[0] *= a[1]; }"};
+    assert_refused(SHOAL_ERROR_UNSUPPORTED, "f64", try_compile(NULL, &desc, NULL));
+    desc.narrow_f64 = true;
+    assert_int_equal(shoal_module_reflection(compile_for(NULL, &desc))->features, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -85,6 +95,7 @@ int main(void)
         SCRATCH_TEST(a_directive_in_a_nested_comment_is_no_directive),
         SCRATCH_TEST(an_error_points_at_the_original_file),
         SCRATCH_TEST(overrides_and_entry_points_are_part_of_the_key_on_disk),
+        SCRATCH_TEST(f64_needs_its_feature_unless_it_is_narrowed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -32,3 +32,12 @@ uint64_t random_below(uint64_t *seed, uint64_t bound)
 {
     return random_next(seed) % bound;
 }
+
+#ifdef __SANITIZE_THREAD__
+/* The validation layer takes its own locks in more than one order. */
+SHOAL_API const char *__tsan_default_suppressions(void);
+const char *__tsan_default_suppressions(void)
+{
+    return "deadlock:libVkLayer_khronos_validation.so\n";
+}
+#endif

@@ -124,14 +124,19 @@ static size_t find_offset(const glsl_shader *shader, uint64_t line, const char *
     return shader->offsets[index];
 }
 
-/* Makes "'name' :  text " into "'name': text", with single spaces and no empty quotes. */
+/* Makes "'name' :  text " into "'name': text", with single spaces, no empty quotes and the source's
+ * own names. */
 static const char *tidy(char *message)
 {
     if (strncmp(message, "'' :", 4) == 0)
         message += 4;
+    static const char *const prefixes[] = {VALUE_PREFIX, OWN_PREFIX};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        for (char *at = message; (at = strstr(at, prefixes[i]));)
+            memset(at, '\r', strlen(prefixes[i]));
     char *to = message;
     for (const char *from = message; *from; from++)
-        if (*from != ' ' || (to > message && from[1] && !strchr(" :", from[1])))
+        if (*from == ' ' ? to > message && from[1] && !strchr(" :", from[1]) : *from != '\r')
             *to++ = *from;
     *to = '\0';
     return message;

@@ -61,12 +61,11 @@ static bool is_function_head(const pp_token *name)
 
 bool glsl_rename_function(glsl_shader *shader, size_t index)
 {
-    static const char prefix[] = "shoal_own_";
     const pp_token *tokens = shader->tokens;
     size_t open = min_u64(index, shader->count);
     while (open > 1 && !(shader->partners[open] >= index && pp_is(tokens[open], "(")))
         open--;
-    if (open <= 1 || starts_with(tokens[open - 1], prefix))
+    if (open <= 1 || starts_with(tokens[open - 1], OWN_PREFIX))
         return false;
     pp_token name = tokens[open - 1];
     bool declared = false;
@@ -75,7 +74,7 @@ bool glsl_rename_function(glsl_shader *shader, size_t index)
             continue;
         declared |= is_function_head(&tokens[i]);
         if (declared)
-            glsl_replace(shader, i, "%s%.*s", prefix, PP_TEXT(name));
+            glsl_replace(shader, i, OWN_PREFIX "%.*s", PP_TEXT(name));
     }
     return declared;
 }
@@ -218,7 +217,7 @@ static void note_integers(glsl_shader *shader, const glsl_declaration *declarati
 static const char *declare_from_constant(arena *memory, const char *type, pp_token name,
                                          size_t dimensions)
 {
-    const char *constant = arena_printf(memory, "shoal_value_%.*s", PP_TEXT(name));
+    const char *constant = arena_printf(memory, VALUE_PREFIX "%.*s", PP_TEXT(name));
     const char *shape = "";
     const char *element = constant;
     for (size_t i = 0; i < dimensions; i++) {
@@ -269,7 +268,7 @@ static void rewrite_loose_uniforms(glsl_shader *shader, const glsl_declaration *
         if (variable.initialised) {
             before = arena_printf(memory, "%s %s", before,
                                   declare_from_constant(memory, type, tokens[name], dimensions));
-            glsl_replace(shader, name, "shoal_value_%.*s", PP_TEXT(tokens[name]));
+            glsl_replace(shader, name, VALUE_PREFIX "%.*s", PP_TEXT(tokens[name]));
         }
         lead = variable.end;
         name = lead + 1;

@@ -13,6 +13,10 @@ enum { UNBOUND_BASE = 0xE000, MAX_RESOURCES = 4096 };
 #define INITIAL_PREFIX "shoal_initial_"
 #define LOCATION_PREFIX "shoal_location_"
 
+/* Put before the name of a uniform's initialiser, and of a function that hides a built-in. */
+#define VALUE_PREFIX "shoal_value_"
+#define OWN_PREFIX "shoal_own_"
+
 #define LOOSE_BLOCK "gl_DefaultUniformBlock"
 #define COUNTER_BLOCK_PREFIX "AtomicCounters"
 
