@@ -11,6 +11,7 @@ typedef enum builtin_class {
     CLASS_COMPOSED,
 
     CLASS_MEMORY,
+    CLASS_VIEW,
     CLASS_ATOMIC,
     CLASS_BARRIER,
     CLASS_SUBGROUP,
@@ -28,9 +29,10 @@ typedef enum builtin_class {
  *   A  a pointer to an atomic    W  a workgroup pointer  R  a pointer to a runtime array
  *   b  bool   u  u32   i  i32    n  i32 or u32           N  the same, but constant
  *   2  vec2f  4  vec4f           J  vec4i                U  vec4u
+ *   Y  a pointer to a buffer
  *
  * Results only:  -  none   X  M transposed   F  frexp's   D  modf's   E  compare-exchange's
- *                P  what the pointer holds
+ *                P  what the pointer holds, or a view of it
  *
  * A texture function's set is the traits that it takes, and it has letters of its own. A parameter
  * is left out where the texture has no use for it.
@@ -149,6 +151,9 @@ typedef enum builtin_class {
     \
     X(arrayLength,               MEMORY,  "u:R",   0) \
     X(workgroupUniformLoad,      MEMORY,  "P:W",   0) \
+    X(bufferLength,              VIEW,    "u:Y",   0) \
+    X(bufferView,                VIEW,    "P:Yn",  0) \
+    X(bufferArrayView,           VIEW,    "P:Ynn", 0) \
     X(atomicLoad,                ATOMIC,  "S:A",   SET_ATOMIC_INT | SET_F32, CORE_(AtomicLoad)) \
     X(atomicStore,               ATOMIC,  "-:AS",  SET_ATOMIC_INT | SET_F32, CORE_(AtomicStore)) \
     X(atomicExchange,            ATOMIC,  "S:AS",  SET_ATOMIC_INT | SET_F32, CORE_(AtomicExchange)) \

@@ -15,6 +15,10 @@ const char *check_describe(const expr *name);
 void check_template_count(compiler *c, const expr *name, unsigned least, unsigned most);
 
 datatype *check_specifier(compiler *c, expr *e);
+datatype *check_buffer_type(compiler *c, const expr *e);
+
+/* A template argument that sizes a type, and so is evaluated wherever it stands. */
+void check_size(compiler *c, expr *size, const char *what);
 unsigned check_enumerant(compiler *c, expr *e, predeclared_kind kind);
 void check_scalar_enabled(compiler *c, scalar_kind scalar, span at);
 
@@ -49,7 +53,10 @@ void check_note_fragment_only(compiler *c, const char *what, span at);
 
 void check_call(compiler *c, expr *e);
 void check_builtin(compiler *c, expr *e, const builtin *row);
+
+/* These give NULL where no overload fits. */
 datatype *check_texture_call(compiler *c, expr *e);
+datatype *check_view_call(compiler *c, expr *e, const expr *callee);
 
 /* The operands' types, between commas. */
 const char *check_operand_text(compiler *c, const expr *e);

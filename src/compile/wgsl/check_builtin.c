@@ -191,6 +191,7 @@ static const char *parameter_text(compiler *c, char letter)
                                            ['A'] = "a pointer to atomic<S>",
                                            ['W'] = "a pointer to workgroup memory",
                                            ['R'] = "a pointer to a runtime-sized array",
+                                           ['Y'] = "a pointer to a buffer",
                                            ['n'] = "i32 or u32",
                                            ['N'] = "i32 or u32"};
     const char *text = texts[(unsigned char)letter];
@@ -250,6 +251,8 @@ void check_builtin(compiler *c, expr *e, const builtin *row)
     datatype *type;
     if (row->id == BUILTIN_bitcast) {
         type = resolve_bitcast(c, e, callee);
+    } else if (row->class == CLASS_VIEW) {
+        type = check_view_call(c, e, callee);
     } else {
         check_template_count(c, callee, 0, 0);
         type = takes_texture ? check_texture_call(c, e) : resolve(c, e);

@@ -76,6 +76,9 @@ static void check_var(compiler *c, symbol *decl)
     else if (!type_is_handle(decl->type))
         reject(c, decl->at, "`%s` needs an address space, as in var<private> or var<storage>",
                decl->name->text);
+    if (decl->type->holds & HOLDS_RUNTIME_ARRAY && space != SPACE_STORAGE)
+        reject(c, decl->at, "only storage can hold %s, which has no fixed size",
+               type_text(c, decl->type));
     if (decl->initializer && space > SPACE_PRIVATE)
         reject(c, decl->initializer->at, "a variable in the %s space cannot have an initializer",
                space_names[space]);
@@ -154,7 +157,7 @@ static void check_function(compiler *c, symbol *decl)
     for (unsigned i = 0; i < decl->count; i++) {
         symbol *parameter = decl->children[i];
         const datatype *type = parameter->type = check_specifier(c, parameter->declared_type);
-        if (type_is_plain(type) && !type_is_constructible(type))
+        if (type->kind <= TYPE_BUFFER && !type_is_constructible(type))
             reject(c, parameter->declared_type->at, "%s cannot be passed by value; pass a pointer",
                    type_text(c, type));
     }

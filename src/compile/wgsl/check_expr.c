@@ -26,7 +26,7 @@ bool check_try_convert(compiler *c, expr *e, datatype *type)
     if (!type_converts(c, e->type, type))
         return false;
     e->type = type;
-    e->value = c->unevaluated ? NULL : constant_convert(c, e->value, type, e->at);
+    e->value = c->unevaluated || !e->value ? NULL : constant_convert(c, e->value, type, e->at);
     return true;
 }
 
@@ -211,6 +211,13 @@ static void check_swizzle(compiler *c, expr *e, const expr *base)
         if (!found || count == 4)
             reject(c, e->at, "%s has no components `%s`", type_text(c, base->type), text);
         e->swizzle[count] = (uint8_t)(found - letters);
+    }
+    /* A swizzle of a swizzle of memory is one swizzle, so that it can be assigned to. */
+    if (base->kind == EXPR_SWIZZLE && base->operands[0]->is_reference) {
+        for (unsigned i = 0; i < count; i++)
+            e->swizzle[i] = base->swizzle[e->swizzle[i]];
+        base = e->operands[0] = base->operands[0];
+        make_reference(e, base->space, base->access);
     }
     if (count == 1) {
         uint32_t component = e->swizzle[0];

@@ -45,8 +45,12 @@ void check_assertion(compiler *c, expr *condition)
 
 static void check_writable(compiler *c, const expr *target)
 {
-    if (target->kind == EXPR_SWIZZLE)
-        reject(c, target->at, "cannot assign to several components at once");
+    if (target->kind == EXPR_SWIZZLE) {
+        for (unsigned i = 1; i < target->type->rows; i++)
+            if (memchr(target->swizzle, target->swizzle[i], i))
+                reject(c, target->at, "cannot assign to one component twice");
+        target = target->operands[0];
+    }
     if (!target->is_reference) {
         const expr *whole = target;
         while (whole->kind == EXPR_INDEX || whole->kind == EXPR_MEMBER)

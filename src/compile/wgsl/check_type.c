@@ -82,6 +82,14 @@ static datatype *numeric_type(compiler *c, const expr *e, const predeclared *mea
     return type_numeric(c, scalar, meaning->columns, meaning->rows);
 }
 
+void check_size(compiler *c, expr *size, const char *what)
+{
+    bool unevaluated = c->unevaluated;
+    c->unevaluated = false;
+    check_integer(c, size, PHASE_OVERRIDE, what);
+    c->unevaluated = unevaluated;
+}
+
 static datatype *array_type(compiler *c, const expr *e)
 {
     check_template_count(c, e, 1, 2);
@@ -92,10 +100,7 @@ static datatype *array_type(compiler *c, const expr *e)
         return type_array(c, element, 0, NULL, e->at);
 
     expr *count = e->operands[1];
-    bool unevaluated = c->unevaluated;
-    c->unevaluated = false;
-    check_integer(c, count, PHASE_OVERRIDE, "an array's size");
-    c->unevaluated = unevaluated;
+    check_size(c, count, "an array's size");
     if (count->phase == PHASE_OVERRIDE)
         return type_array(c, element, 0, count, e->at);
     return type_array(c, element, fold_positive(c, count, "an array's size"), NULL, e->at);
@@ -119,11 +124,14 @@ void check_store_type(compiler *c, address_space space, access_mode access, cons
                       span at)
 {
     const char *why = NULL;
-    if (!type_is_plain(type))
+    bool holds_views = space >= SPACE_WORKGROUP && space <= SPACE_STORAGE;
+    if (type->kind == TYPE_BUFFER && !holds_views)
+        why = "buffers belong in storage, uniform or workgroup memory";
+    else if (type->kind > TYPE_BUFFER)
         why = type_is_handle(type) ? "declare it at module scope, with no address space"
                                    : "it is a pointer";
-    else if (type->holds & HOLDS_RUNTIME_ARRAY && space != SPACE_STORAGE)
-        why = "only storage holds runtime-sized arrays";
+    else if (type->holds & HOLDS_RUNTIME_ARRAY && !holds_views)
+        why = "it has no fixed size";
     else if (type->holds & HOLDS_OVERRIDE_ARRAY && space != SPACE_WORKGROUP)
         why = "only workgroup memory holds arrays that are sized by overrides";
     else if (type->holds & HOLDS_ATOMIC && space != SPACE_WORKGROUP &&
@@ -188,6 +196,8 @@ datatype *check_specifier(compiler *c, expr *e)
         return array_type(c, e);
     case PREDECLARED_ATOMIC:
         return type_atomic(c, scalar_argument(c, e, SET_ATOMIC_INT | SET_F32));
+    case PREDECLARED_BUFFER:
+        return check_buffer_type(c, e);
     case PREDECLARED_POINTER:
         return pointer_type(c, e);
     case PREDECLARED_SAMPLER:

@@ -53,7 +53,8 @@ typedef struct compiler {
     bool in_continuing; /* Of any enclosing loop. */
     bool unevaluated;   /* In the operand that a constant `&&` or `||` skips. */
     filter_level subgroup_filter;
-    bool passes_pointers; /* Some call does, so aliasing is possible. */
+    bool halfword_buffers; /* Some `buffer` is addressed more finely than by words. */
+    bool passes_pointers;  /* Some call does, so aliasing is possible. */
 
     /* The kernel being made. */
     symbol *entry;

@@ -19,11 +19,17 @@ static void decorate_binding(emitter *g, const symbol *decl)
         DECORATE(g, id, SpvDecorationCoherent);
 }
 
-static void declare_variable(emitter *g, symbol *decl)
+static datatype *stored_type(emitter *g, const symbol *decl)
 {
     g->at = decl->at;
-    emit_require(g, emit_type_features(decl->type, decl->space));
-    if (decl->type->scalars & SET_F16 && space_is_buffer(decl->space))
+    return decl->type->kind == TYPE_BUFFER ? emit_buffer_array(g, decl->type) : decl->type;
+}
+
+static void declare_variable(emitter *g, symbol *decl)
+{
+    datatype *type = stored_type(g, decl);
+    emit_require(g, emit_type_features(type, decl->space));
+    if (type->scalars & SET_F16 && space_is_buffer(decl->space))
         emit_capability(g, decl->space == SPACE_IMMEDIATE
                                ? SpvCapabilityStoragePushConstant16
                                : SpvCapabilityUniformAndStorageBuffer16BitAccess);
@@ -31,7 +37,9 @@ static void declare_variable(emitter *g, symbol *decl)
     if (decl->space == SPACE_PRIVATE)
         initializer =
             decl->initializer ? emit_value(g, decl->initializer) : emit_zero(g, decl->type);
-    decl->place = emit_global(g, decl->type, decl->space, initializer);
+    decl->place = emit_global(g, type, decl->space, initializer);
+    if (decl->type->kind == TYPE_BUFFER)
+        decl->place = emit_narrow_buffer(g, decl->place, decl->type);
     emit_name(g, decl->place->id, decl->name->text);
     if (space_is_bound(decl->space))
         decorate_binding(g, decl);
@@ -67,7 +75,7 @@ static void declare_used(emitter *g, map *taken, symbol *decl)
 static void declare_unused(emitter *g, map *taken, symbol *decl)
 {
     bool possible =
-        !(emit_type_features(decl->type, decl->space) & ~g->c->request->env->features) &&
+        !(emit_type_features(stored_type(g, decl), decl->space) & ~g->c->request->env->features) &&
         !(decl->type->texture & TEXTURE_CUBE_ARRAY);
     if (possible && !claim_binding(taken, decl))
         declare_variable(g, decl);

@@ -15,11 +15,13 @@ typedef ARRAY(uint32_t) word_list;
 typedef struct place {
     const struct place *parent; /* NULL for a whole variable. */
     datatype *type;
-    uint32_t id;    /* Of the variable, or of the step's u32 index. */
-    uint32_t index; /* The step's, in a struct. */
+    uint32_t id;     /* Of the variable, of the step's u32 index, or of a view's offset. */
+    uint32_t index;  /* The step's, in a struct; or the bytes of a `buffer` of fixed size. */
+    uint32_t length; /* The id of the length of a view's runtime array. */
     address_space space : 8;
     uint8_t storage; /* The SpvStorageClass. */
     bool wrapped;    /* The variable is a block around its type. */
+    bool viewed;     /* It lies in a view of the `buffer` that is its parent. */
     uint8_t depth;
 } place;
 
@@ -165,12 +167,25 @@ uint32_t emit_load(emitter *g, const place *from);
 void emit_store(emitter *g, const place *to, uint32_t value);
 void emit_zero_shared(emitter *g, const place *variable, uint32_t lane);
 
+/* emit_view.c */
+
+datatype *emit_buffer_array(emitter *g, const datatype *buffer);
+const place *emit_narrow_buffer(emitter *g, const place *buffer, const datatype *type);
+uint32_t emit_buffer_length(emitter *g, const place *buffer);
+const place *emit_view(emitter *g, expr *e);
+place emit_view_step(emitter *g, const place *view, uint32_t index_id, uint32_t index);
+
+/* These two take a scalar. */
+uint32_t emit_view_load(emitter *g, const place *from);
+void emit_view_store(emitter *g, const place *to, uint32_t value);
+
 /* emit_expr.c */
 
 uint32_t emit_value(emitter *g, expr *e);
 const place *emit_place(emitter *g, expr *e);
 
-/* `e` with its left operand evaluated already. */
+/* `e` with its first operand evaluated already. */
+uint32_t emit_swizzle(emitter *g, const expr *e, uint32_t vector);
 uint32_t emit_binary(emitter *g, expr *e, uint32_t left);
 
 /* Widens a scalar to `type` if that is a vector. */

@@ -10,8 +10,10 @@ void emit_barrier(emitter *g, SpvScope scope, uint32_t memory)
 
 static uint32_t array_length(emitter *g, const expr *e)
 {
-    /* The array is the last member of its block, which may be a wrapper. */
     const place *array = emit_place(g, e->operands[0]);
+    if (array->viewed)
+        return array->length;
+    /* The array is the last member of its block, which may be a wrapper. */
     return OP(g, SpvOpArrayLength, e->type, array->parent ? array->parent->id : array->id,
               array->index);
 }
@@ -125,6 +127,8 @@ uint32_t emit_collective(emitter *g, expr *e)
         return atomic(g, e);
     case CLASS_SUBGROUP:
         return subgroup(g, e);
+    case CLASS_VIEW:
+        return emit_buffer_length(g, emit_place(g, e->operands[0]));
     case CLASS_BARRIER:
         emit_barrier(g, SpvScopeWorkgroup, e->builtin->instructions[0]);
         return 0;

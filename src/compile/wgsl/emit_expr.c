@@ -79,9 +79,11 @@ static const place *step_into(emitter *g, const place *base, expr *e)
 
 const place *emit_place(emitter *g, expr *e)
 {
-    if (e->kind == EXPR_NAME)
-        return e->symbol->place;
-    const place *base = emit_place(g, e->operands[0]);
+    if (e->kind == EXPR_BUILTIN)
+        return emit_view(g, e);
+    const place *base = e->kind == EXPR_NAME ? e->symbol->place : emit_place(g, e->operands[0]);
+    if (e->type->kind == TYPE_POINTER && e->type->element->kind == TYPE_BUFFER)
+        return emit_narrow_buffer(g, base, e->type->element);
     return e->kind == EXPR_INDEX || e->kind == EXPR_MEMBER ? step_into(g, base, e) : base;
 }
 
@@ -117,9 +119,8 @@ static uint32_t index_into_value(emitter *g, expr *e)
     return OP(g, SpvOpVectorExtractDynamic, e->type, composite, index_id);
 }
 
-static uint32_t swizzle(emitter *g, expr *e)
+uint32_t emit_swizzle(emitter *g, const expr *e, uint32_t vector)
 {
-    uint32_t vector = emit_value(g, e->operands[0]);
     uint32_t words[] = {vector, vector, e->swizzle[0], e->swizzle[1], e->swizzle[2], e->swizzle[3]};
     return emit_result(g, SpvOpVectorShuffle, e->type, words, 2U + e->type->rows);
 }
@@ -283,7 +284,7 @@ uint32_t emit_value(emitter *g, expr *e)
     case EXPR_MEMBER:
         return OP(g, SpvOpCompositeExtract, e->type, emit_value(g, e->operands[0]), e->index);
     case EXPR_SWIZZLE:
-        return swizzle(g, e);
+        return emit_swizzle(g, e, emit_value(g, e->operands[0]));
     case EXPR_CONSTRUCT:
         return construct(g, e);
     case EXPR_CONVERT:

@@ -8,9 +8,9 @@
 
 /* A call taken apart. */
 typedef struct call_site {
-    ARRAY(uintptr_t) key; /* What tells this instance of the function from others. */
-    word_list values;     /* The function, then its arguments. */
-    word_list types;      /* The result's, then theirs. */
+    ARRAY(uint64_t) key; /* What tells this instance of the function from others. */
+    word_list values;    /* The function, then its arguments. */
+    word_list types;     /* The result's, then theirs. */
 } call_site;
 
 static void pass(emitter *g, call_site *site, uint32_t value, uint32_t type)
@@ -19,20 +19,26 @@ static void pass(emitter *g, call_site *site, uint32_t value, uint32_t type)
     array_push_in(g->memory, &site->types, type);
 }
 
+static bool has_run_time_step(const place *p)
+{
+    return p->parent && (p->viewed || p->parent->type->kind != TYPE_STRUCT);
+}
+
 static void pass_place(emitter *g, call_site *site, const place *p)
 {
-    uintptr_t key = p->index;
-    if (p->parent) {
+    bool is_global = !p->parent && p->space != SPACE_FUNCTION;
+    if (p->parent)
         pass_place(g, site, p->parent);
-        if (p->parent->type->kind != TYPE_STRUCT)
-            pass(g, site, p->id, emit_type(g, emit_u32_type(g)));
-    } else if (p->space == SPACE_FUNCTION) {
-        key = (uintptr_t)p->type;
+    else if (!is_global)
         pass(g, site, p->id, emit_pointer_type(g, p));
-    } else {
-        key = (uintptr_t)p;
-    }
-    array_push_in(g->memory, &site->key, key);
+    if (has_run_time_step(p))
+        pass(g, site, p->id, emit_type(g, emit_u32_type(g)));
+    if (p->length)
+        pass(g, site, p->length, emit_type(g, emit_u32_type(g)));
+    array_push_in(g->memory, &site->key, is_global ? p->id : (uintptr_t)p->type);
+    array_push_in(g->memory, &site->key,
+                  (uint64_t)p->index << 32 | (unsigned)p->depth << 2 | (unsigned)p->viewed << 1 |
+                      (p->length != 0));
 }
 
 static uint32_t receive(emitter *g, uint32_t type)
@@ -45,16 +51,15 @@ static uint32_t receive(emitter *g, uint32_t type)
 /* The callee's side of pass_place(). */
 static const place *receive_place(emitter *g, const place *p)
 {
-    if (!p->parent && p->space != SPACE_FUNCTION)
-        return p;
     place *own = arena_copy(g->memory, p, sizeof *p);
-    if (!p->parent) {
+    if (p->parent)
+        own->parent = receive_place(g, p->parent);
+    else if (p->space == SPACE_FUNCTION)
         own->id = receive(g, emit_pointer_type(g, p));
-        return own;
-    }
-    own->parent = receive_place(g, p->parent);
-    if (p->parent->type->kind != TYPE_STRUCT)
+    if (has_run_time_step(p))
         own->id = receive(g, emit_type(g, emit_u32_type(g)));
+    if (p->length)
+        own->length = receive(g, emit_type(g, emit_u32_type(g)));
     return own;
 }
 
@@ -88,7 +93,7 @@ uint32_t emit_call(emitter *g, expr *e)
     if (site.values.count > MAX_PARAMETERS + 1)
         reject(g->c, e->at, "the call passes more than %d values and indices", MAX_PARAMETERS);
 
-    size_t key_size = site.key.count * sizeof(uintptr_t);
+    size_t key_size = site.key.count * sizeof *site.key.items;
     instance *target = map_find(&g->instances, site.key.items, key_size);
     if (!target) {
         target = add_instance(g, callee, site.types.items, site.types.count);

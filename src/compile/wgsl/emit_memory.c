@@ -20,7 +20,10 @@ static SpvStorageClass storage_class(const emitter *g, const datatype *type, add
 static place *new_variable(emitter *g, datatype *type, address_space space)
 {
     place *p = arena_take(g->memory, sizeof *p);
-    *p = (place){NULL, type, emit_new_id(g), 0, space, storage_class(g, type, space)};
+    *p = (place){.type = type,
+                 .id = emit_new_id(g),
+                 .space = space,
+                 .storage = storage_class(g, type, space)};
     return p;
 }
 
@@ -56,12 +59,17 @@ const place *emit_local(emitter *g, datatype *type, uint32_t value)
     return p;
 }
 
-static place step(const place *parent, uint32_t index_id, uint32_t index)
+static place step(emitter *g, const place *parent, uint32_t index_id, uint32_t index)
 {
-    return (place){parent,          type_item(parent->type, index),
-                   index_id,        index,
-                   parent->space,   parent->storage,
-                   parent->wrapped, parent->depth + 1};
+    if (parent->viewed)
+        return emit_view_step(g, parent, index_id, index);
+    place part = *parent;
+    part.parent = parent;
+    part.type = type_item(parent->type, index);
+    part.id = index_id;
+    part.index = index;
+    part.depth++;
+    return part;
 }
 
 static const place *keep(emitter *g, place p)
@@ -73,12 +81,12 @@ static const place *keep(emitter *g, place p)
 
 const place *emit_step(emitter *g, const place *parent, uint32_t index_id)
 {
-    return keep(g, step(parent, index_id, 0));
+    return keep(g, step(g, parent, index_id, 0));
 }
 
 const place *emit_step_to(emitter *g, const place *parent, uint32_t index)
 {
-    return keep(g, step(parent, emit_u32(g, index), index));
+    return keep(g, step(g, parent, emit_u32(g, index), index));
 }
 
 uint32_t emit_pointer(emitter *g, const place *to)
@@ -102,6 +110,8 @@ uint32_t emit_pointer(emitter *g, const place *to)
 /* A buffer's arrays and structs have types of their own, and padding that must be left alone. */
 static bool goes_by_parts(const place *p)
 {
+    if (p->viewed)
+        return p->type->kind != TYPE_SCALAR;
     return space_is_buffer(p->space) &&
            (p->type->kind == TYPE_ARRAY || p->type->kind == TYPE_STRUCT);
 }
@@ -114,8 +124,8 @@ static bool goes_by_loop(const datatype *type)
 static void copy_elements(emitter *g, const place *to, const place *from)
 {
     counted_loop loop = emit_begin_loop(g, from->type->count);
-    place source = step(from, loop.index, 0);
-    place target = step(to, loop.index, 0);
+    place source = step(g, from, loop.index, 0);
+    place target = step(g, to, loop.index, 0);
     emit_store(g, &target, emit_load(g, &source));
     emit_end_loop(g, &loop);
 }
@@ -124,7 +134,8 @@ uint32_t emit_load(emitter *g, const place *from)
 {
     datatype *type = from->type;
     if (!goes_by_parts(from))
-        return OP(g, SpvOpLoad, type, emit_pointer(g, from));
+        return from->viewed ? emit_view_load(g, from)
+                            : OP(g, SpvOpLoad, type, emit_pointer(g, from));
     if (goes_by_loop(type)) {
         const place *copy = emit_local(g, type, 0);
         copy_elements(g, copy, from);
@@ -132,7 +143,7 @@ uint32_t emit_load(emitter *g, const place *from)
     }
     uint32_t *parts = arena_new_array(g->memory, uint32_t, type->count);
     for (uint32_t i = 0; i < type->count; i++) {
-        place part = step(from, emit_u32(g, i), i);
+        place part = step(g, from, emit_u32(g, i), i);
         parts[i] = emit_load(g, &part);
     }
     return emit_result(g, SpvOpCompositeConstruct, type, parts, type->count);
@@ -141,12 +152,15 @@ uint32_t emit_load(emitter *g, const place *from)
 void emit_store(emitter *g, const place *to, uint32_t value)
 {
     if (!goes_by_parts(to)) {
-        DO(g, SpvOpStore, emit_pointer(g, to), value);
+        if (to->viewed)
+            emit_view_store(g, to, value);
+        else
+            DO(g, SpvOpStore, emit_pointer(g, to), value);
     } else if (goes_by_loop(to->type)) {
         copy_elements(g, to, emit_local(g, to->type, value));
     } else {
         for (uint32_t i = 0; i < to->type->count; i++) {
-            place part = step(to, emit_u32(g, i), i);
+            place part = step(g, to, emit_u32(g, i), i);
             emit_store(g, &part, OP(g, SpvOpCompositeExtract, part.type, value, i));
         }
     }

@@ -22,6 +22,19 @@ static void declare(emitter *g, symbol *decl)
     }
 }
 
+static void assign_components(emitter *g, const stmt *s)
+{
+    const expr *target = s->target;
+    const place *vector = emit_place(g, target->operands[0]);
+    uint32_t value = s->kind == STMT_ASSIGN
+                         ? emit_value(g, s->value)
+                         : emit_binary(g, s->value, emit_swizzle(g, target, emit_load(g, vector)));
+    for (uint32_t i = 0; i < target->type->rows; i++) {
+        uint32_t component = OP(g, SpvOpCompositeExtract, target->type->element, value, i);
+        emit_store(g, emit_step_to(g, vector, target->swizzle[i]), component);
+    }
+}
+
 static void assign(emitter *g, const stmt *s)
 {
     const place *target = emit_place(g, s->target);
@@ -154,7 +167,10 @@ void emit_statement(emitter *g, const stmt *s)
     case STMT_ASSIGN:
     case STMT_UPDATE:
     case STMT_INCREMENT:
-        assign(g, s);
+        if (s->target->kind == EXPR_SWIZZLE)
+            assign_components(g, s);
+        else
+            assign(g, s);
         break;
     case STMT_PHONY:
     case STMT_CALL:

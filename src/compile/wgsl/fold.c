@@ -262,6 +262,16 @@ uint32_t fold_positive(compiler *c, expr *e, const char *what)
     return (uint32_t)value;
 }
 
+uint32_t fold_buffer_size(compiler *c, expr *size)
+{
+    uint32_t bytes = fold_positive(c, size, "a buffer's size");
+    unsigned unit = c->extensions & EXTENSION_F16 ? 2 : 4;
+    if (bytes % unit)
+        reject(c, size->at, "a buffer's size must be a multiple of %u, but is %" PRIu32, unit,
+               bytes);
+    return bytes;
+}
+
 uint32_t fold_array_count(compiler *c, const datatype *array)
 {
     return array->count_expr ? fold_positive(c, array->count_expr, "an array's size")

@@ -81,6 +81,8 @@ void fold_check_operands(compiler *c, const expr *e);
 /* A size or count, which must be above zero. `what` names it in the message. */
 uint32_t fold_positive(compiler *c, expr *e, const char *what);
 
+uint32_t fold_buffer_size(compiler *c, expr *size);
+
 /* The elements of an array, after overrides have their values; 0 for a runtime array. */
 uint32_t fold_array_count(compiler *c, const datatype *array);
 

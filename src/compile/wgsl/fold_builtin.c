@@ -378,6 +378,37 @@ static void check_never(compiler *c, const expr *e, unsigned first, token_kind o
             reject(c, e->at, "%s(): %s", e->builtin->name, why);
 }
 
+/* A view's offset or size, which is `start` and some `unit`s more; `least` if it is not known. */
+static uint64_t view_bytes(compiler *c, const expr *operand, uint32_t start, uint32_t unit,
+                           uint32_t least)
+{
+    if (!operand->value)
+        return least;
+    check_at_most(c, operand, least, UINT32_MAX);
+    uint64_t bytes = operand->value->lanes[0].u;
+    if ((bytes - start) % unit)
+        reject(c, operand->at, "%" PRIu64 " bytes do not come to a multiple of %" PRIu32,
+               bytes - start, unit);
+    return bytes;
+}
+
+static void check_view(compiler *c, const expr *e)
+{
+    const datatype *type = e->type->element;
+    uint64_t size = type->size;
+    if (type->holds & HOLDS_RUNTIME_ARRAY) {
+        uint32_t start;
+        uint32_t stride = type_stride(type_runtime_array(type, &start));
+        size = e->count == 3 ? view_bytes(c, e->operands[2], start, stride, start + stride)
+                             : start + stride;
+    }
+    uint64_t end = view_bytes(c, e->operands[1], 0, type->align, 0) + size;
+    const datatype *buffer = e->operands[0]->type->element;
+    if (buffer->count && end > buffer->count)
+        reject(c, e->at, "the view ends at byte %" PRIu64 ", past the end of %s", end,
+               type_text(c, buffer));
+}
+
 void fold_check_builtin(compiler *c, const expr *e)
 {
     enum { MAX_SUBGROUP_LANE = 127, F16_MAX_EXPONENT = 16 };
@@ -396,6 +427,10 @@ void fold_check_builtin(compiler *c, const expr *e)
             reject(c, e->at, "%s(): the offset and count reach past 32 bits", e->builtin->name);
         break;
     }
+    case BUILTIN_bufferView:
+    case BUILTIN_bufferArrayView:
+        check_view(c, e);
+        break;
     case BUILTIN_ldexp:
         check_at_most(c, e->operands[1], INT64_MIN,
                       e->type->scalar == SCALAR_F16   ? F16_MAX_EXPONENT

@@ -90,6 +90,7 @@ static const predeclared words[] = {
     MATRICES(2) MATRICES(3) MATRICES(4)
     {"array", PREDECLARED_ARRAY},
     {"atomic", PREDECLARED_ATOMIC},
+    {"buffer", PREDECLARED_BUFFER},
     {"ptr", PREDECLARED_POINTER},
     {"sampler", PREDECLARED_SAMPLER, TYPE_SAMPLER},
     {"sampler_comparison", PREDECLARED_SAMPLER, TYPE_COMPARISON_SAMPLER},

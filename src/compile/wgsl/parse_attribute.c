@@ -132,7 +132,9 @@ static void parse_extension(parser *p, token_kind directive)
                                            "texture_formats_tier1",
                                            "linear_indexing",
                                            "immediate_address_space",
-                                           "fragment_depth"};
+                                           "fragment_depth",
+                                           "buffer_view",
+                                           "swizzle_assignment"};
     if (directive == TOKEN_ENABLE)
         p->c->extensions |= 1U << parse_choice(p, enabled, COUNT_OF(enabled), "extension");
     else

@@ -158,12 +158,36 @@ datatype *type_opaque(compiler *c, type_kind kind)
     return type ? type : keep_type(c, &key, new_type(c, kind));
 }
 
+/* Sizes that depend on overrides are the same only if both name one declaration. */
+static type_key sized_key(type_kind kind, const datatype *element, uint32_t count,
+                          const expr *count_expr)
+{
+    bool named = count_expr && count_expr->kind == EXPR_NAME;
+    return (type_key){element, named ? (const void *)count_expr->symbol : count_expr, kind, count};
+}
+
+static void set_count(datatype *type, uint32_t count, expr *count_expr)
+{
+    type->count = count;
+    type->count_expr = count_expr;
+    if (!count)
+        type->holds |= count_expr ? HOLDS_OVERRIDE_ARRAY : HOLDS_RUNTIME_ARRAY;
+}
+
+datatype *type_buffer(compiler *c, uint32_t count, expr *count_expr)
+{
+    type_key key = sized_key(TYPE_BUFFER, NULL, count, count_expr);
+    datatype *type = find_type(c, &key);
+    if (type)
+        return type;
+    type = new_type(c, TYPE_BUFFER);
+    set_count(type, count, count_expr);
+    return keep_type(c, &key, type);
+}
+
 datatype *type_array(compiler *c, datatype *element, uint32_t count, expr *count_expr, span at)
 {
-    /* Arrays sized by overrides are the same only if both name one declaration. */
-    type_key key = {element, count_expr, TYPE_ARRAY, count};
-    if (count_expr && count_expr->kind == EXPR_NAME)
-        key.second = count_expr->symbol;
+    type_key key = sized_key(TYPE_ARRAY, element, count, count_expr);
     datatype *type = find_type(c, &key);
     if (type)
         return type;
@@ -171,15 +195,12 @@ datatype *type_array(compiler *c, datatype *element, uint32_t count, expr *count
     type = new_type(c, TYPE_ARRAY);
     type->element = element;
     type->scalar = element->scalar;
-    type->count = count;
-    type->count_expr = count_expr;
+    set_count(type, count, count_expr);
     type->align = element->align;
     uint64_t stride = align_up(element->size, element->align);
     type->size = checked_size(c, stride * max_u64(count, 1), at);
     contain(c, type, element, at);
     type->holds |= HOLDS_ARRAY | (stride % STD140_ALIGNMENT ? HOLDS_TIGHT_LAYOUT : 0);
-    if (!count)
-        type->holds |= count_expr ? HOLDS_OVERRIDE_ARRAY : HOLDS_RUNTIME_ARRAY;
     return keep_type(c, &key, type);
 }
 
@@ -267,28 +288,39 @@ datatype *type_concrete(compiler *c, datatype *type)
     return type_with_scalar(c, type, scalar_pick(type->scalar, SET_ANY & ~SET_ABSTRACT));
 }
 
-bool type_converts(compiler *c, datatype *from, const datatype *to)
+/* A pointer to a buffer may forget some or all of its size. */
+static bool pointer_converts(const datatype *from, const datatype *to)
 {
-    return from == to || (type_is_abstract(from) &&
-                          scalar_in(to->scalar, scalar_table[from->scalar].converts_to) &&
-                          type_with_scalar(c, from, to->scalar) == to);
+    const datatype *a = from->element;
+    const datatype *b = to->element;
+    return from->space == to->space && from->access == to->access && a->kind == TYPE_BUFFER &&
+           b->kind == TYPE_BUFFER && !b->count_expr && (!b->count || b->count < a->count);
 }
 
-static const char *array_text(compiler *c, const datatype *type)
+bool type_converts(compiler *c, datatype *from, const datatype *to)
 {
-    const char *element = type_text(c, type->element);
-    if (type->count_expr) {
-        span at = type->count_expr->at;
-        return arena_printf(c->memory, "array<%s, %.*s>", element, (int)at.length,
-                            c->request->text + at.offset);
-    }
-    return type->count ? arena_printf(c->memory, "array<%s, %u>", element, type->count)
-                       : arena_printf(c->memory, "array<%s>", element);
+    if (from == to)
+        return true;
+    if (from->kind == TYPE_POINTER && to->kind == TYPE_POINTER)
+        return pointer_converts(from, to);
+    return type_is_abstract(from) &&
+           scalar_in(to->scalar, scalar_table[from->scalar].converts_to) &&
+           type_with_scalar(c, from, to->scalar) == to;
+}
+
+/* The size of an array or a buffer, or "". */
+static const char *count_text(compiler *c, const datatype *type)
+{
+    if (!type->count_expr)
+        return type->count ? arena_printf(c->memory, "%u", type->count) : "";
+    span at = type->count_expr->at;
+    return arena_substring(c->memory, c->request->text + at.offset, at.length);
 }
 
 const char *type_text(compiler *c, const datatype *type)
 {
     const char *scalar = scalar_table[type->scalar].name;
+    const char *count = count_text(c, type);
     switch (type->kind) {
     case TYPE_SCALAR:
         return scalar;
@@ -299,7 +331,10 @@ const char *type_text(compiler *c, const datatype *type)
     case TYPE_ATOMIC:
         return arena_printf(c->memory, "atomic<%s>", scalar);
     case TYPE_ARRAY:
-        return array_text(c, type);
+        return arena_printf(c->memory, "array<%s%s%s>", type_text(c, type->element),
+                            *count ? ", " : "", count);
+    case TYPE_BUFFER:
+        return *count ? arena_printf(c->memory, "buffer<%s>", count) : "buffer";
     case TYPE_STRUCT:
         if (!type->result)
             return type->name;

@@ -138,6 +138,7 @@ typedef enum type_kind {
     TYPE_ATOMIC,
     TYPE_ARRAY,
     TYPE_STRUCT,
+    TYPE_BUFFER,
     TYPE_POINTER,
     TYPE_TEXTURE,
     TYPE_SAMPLER,
@@ -187,9 +188,9 @@ struct datatype {
     uint32_t size;    /* A runtime array counts as one element. */
     uint32_t align;
 
-    uint32_t count;    /* Of components, columns, elements or members; 0 if not yet known. */
+    uint32_t count;    /* Of components, columns, elements, members or a buffer's bytes, or 0. */
     datatype *element; /* The component, column, element, or what an atomic or pointer holds. */
-    expr *count_expr;  /* The override-expression that sizes an array. */
+    expr *count_expr;  /* The override-expression that sizes an array or a buffer. */
 
     const char *name; /* Of a struct or a texture. */
     member *members;
@@ -215,6 +216,7 @@ datatype *type_result(compiler *c, result_struct result, datatype *of);
 
 /* With neither `count` nor `count_expr` it is a runtime array. */
 datatype *type_array(compiler *c, datatype *element, uint32_t count, expr *count_expr, span at);
+datatype *type_buffer(compiler *c, uint32_t count, expr *count_expr);
 
 /* Takes members with their names, types and attributes' values, and lays them out. */
 datatype *type_struct(compiler *c, const char *name, member *members, uint32_t count, span at);
@@ -289,6 +291,14 @@ static inline uint32_t type_stride(const datatype *type)
 static inline datatype *type_item(const datatype *type, uint32_t index)
 {
     return type->kind == TYPE_STRUCT ? type->members[index].type : type->element;
+}
+
+/* The runtime array that a type is or ends with, and its offset there. */
+static inline const datatype *type_runtime_array(const datatype *type, uint32_t *offset)
+{
+    const member *last = type->members ? &type->members[type->count - 1] : NULL;
+    *offset = last ? last->offset : 0;
+    return last ? last->type : type;
 }
 
 /* How many numbers address a texel, not counting the layer. */

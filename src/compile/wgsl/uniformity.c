@@ -325,11 +325,9 @@ static void walk_assignment(analysis *a, const stmt *s)
     /* The value of a compound assignment includes its target. */
     node *address = s->kind == STMT_ASSIGN ? evaluate(a, s->target) : NULL;
     node *value = join(a, address, value_of(a, s->value));
-    const expr *target = s->target;
-    if (target->space == SPACE_FUNCTION)
-        assign(a, target, value,
-               target->kind == EXPR_NAME ||
-                   (target->kind == EXPR_DEREFERENCE && target->type == check_root(target)->type));
+    const expr *memory = s->target->kind == EXPR_SWIZZLE ? s->target->operands[0] : s->target;
+    if (memory->space == SPACE_FUNCTION)
+        assign(a, memory, value, s->target->type == check_root(memory)->type);
 }
 
 static void walk(analysis *a, const stmt *s)
