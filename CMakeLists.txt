@@ -9,6 +9,7 @@ project(shoal VERSION ${version} DESCRIPTION "GPU compute from C" LANGUAGES C CX
 
 option(SHOAL_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(SHOAL_WERROR "Treat compiler warnings as errors" OFF)
+option(SHOAL_FUZZ "Build the libFuzzer targets of tests/fuzz" OFF)
 set(SHOAL_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -59,3 +59,16 @@ foreach(source IN LISTS tests)
 endforeach()
 
 add_subdirectory(cli)
+
+# Each tests/fuzz/fuzz_NAME.c is a libFuzzer target, which needs Clang.
+if(SHOAL_FUZZ)
+  target_compile_options(shoal_objects PRIVATE -O1 -fsanitize=fuzzer-no-link)
+  file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/fuzz_*.c)
+  foreach(source IN LISTS fuzzers)
+    cmake_path(GET source STEM program)
+    add_executable(${program} ${source})
+    target_link_libraries(${program} PRIVATE shoal_internals)
+    target_link_options(${program} PRIVATE -fsanitize=fuzzer)
+    set_target_properties(${program} PROPERTIES LINKER_LANGUAGE CXX)
+  endforeach()
+endif()

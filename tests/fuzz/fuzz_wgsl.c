@@ -1,0 +1,41 @@
+/* A libFuzzer target for the WGSL front end: no text may crash it, and what it accepts must be
+ * valid SPIR-V. To run it:
+ *
+ *   CC=clang CXX=clang++ cmake --preset asan -B build/fuzz -DSHOAL_FUZZ=ON
+ *   ninja -C build/fuzz fuzz_wgsl
+ *   build/fuzz/bin/fuzz_wgsl -max_total_time=1200 NEW-FOLDER bench/kernels
+ */
+#include "compile/spirv/spirv.h"
+#include "compile/wgsl/wgsl.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void check_message(void *user, shoal_severity severity, size_t offset, size_t length,
+                          const char *message)
+{
+    (void)severity;
+    const size_t *size = user;
+    if (!*message || (offset != WGSL_NOWHERE && offset + length > *size))
+        abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    /* Any feature that the text needs is there for half of all lengths. */
+    const shoal_env *env = size % 2 ? shoal_env_portable() : shoal_env_widest();
+    arena memory = {0};
+    shoal_kernel_desc desc = {0};
+    wgsl_request request = {&memory, (const char *)data, size, &desc, env, check_message, &size};
+    wgsl_result result;
+    spirv_code code;
+    if (wgsl_compile(&request, &result) == SHOAL_OK &&
+        spirv_validate(&memory, result.words, result.word_count * sizeof(uint32_t), env, &code)) {
+        (void)fprintf(stderr, "%s\n", shoal_last_error());
+        abort();
+    }
+    arena_free(&memory);
+    return 0;
+}
