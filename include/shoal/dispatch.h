@@ -3,6 +3,7 @@
 #define SHOAL_DISPATCH_H
 
 #include "buffer.h"
+#include "image.h"
 #include "reflection.h"
 
 #include <string.h>
@@ -11,7 +12,9 @@ typedef enum shoal_arg_kind {
     SHOAL_ARG_VIEW,   /* For a storage or uniform block, or a buffer reference. */
     SHOAL_ARG_SCALAR, /* One number. */
     SHOAL_ARG_VALUES, /* Numbers with no padding, which Shoal lays out as the kernel expects. */
-    SHOAL_ARG_RAW     /* Bytes that are laid out already. */
+    SHOAL_ARG_RAW,    /* Bytes that are laid out already. */
+    SHOAL_ARG_IMAGE,  /* For a storage image or a texture. */
+    SHOAL_ARG_SAMPLER /* For a sampler, or beside an image of the same name for a sampler2D. */
 } shoal_arg_kind;
 
 /* One argument; make it with the functions below. shoal_reflection_find() describes the names.
@@ -27,6 +30,8 @@ typedef struct shoal_arg {
     union {
         shoal_view view;
         shoal_scalar scalar;
+        shoal_image_view image;
+        const shoal_sampler *sampler;
         struct {
             shoal_type type;
             const void *data;
@@ -93,6 +98,28 @@ static inline shoal_arg shoal_arg_raw(const char *name, const void *data, uint64
     return arg;
 }
 
+static inline shoal_arg shoal_arg_image_view(const char *name, shoal_image_view view)
+{
+    shoal_arg arg = shoal_arg_named(name, SHOAL_ARG_IMAGE);
+    arg.image = view;
+    return arg;
+}
+
+/* All of a texture, or level 0 of a storage image. */
+static inline shoal_arg shoal_arg_image(const char *name, shoal_image *image)
+{
+    shoal_image_view view = {image, 0, 0, 0, 0};
+    return shoal_arg_image_view(name, view);
+}
+
+/* A sampler that is not given is linear and clamped, or nearest for an integer format. */
+static inline shoal_arg shoal_arg_sampler(const char *name, const shoal_sampler *sampler)
+{
+    shoal_arg arg = shoal_arg_named(name, SHOAL_ARG_SAMPLER);
+    arg.sampler = sampler;
+    return arg;
+}
+
 /* Looks the names up once, so that a hot loop need only change the values. With any other kernel
  * the arguments go by name as before. */
 SHOAL_API shoal_status shoal_kernel_resolve(shoal_kernel *kernel, shoal_arg *args, size_t count);
@@ -124,7 +151,8 @@ typedef struct shoal_launch {
     .arg_count = sizeof((const shoal_arg[]){__VA_ARGS__}) / sizeof(shoal_arg)
 
 /* Queues a kernel. Everything that it uses must be given, and what it does not use may be. A read
- * outside a view gives zero and a write there is discarded, unless the kernel is `unchecked`. */
+ * outside a view or an image gives zero and a write there is discarded, unless the kernel is
+ * `unchecked`. */
 SHOAL_API shoal_status shoal_dispatch(shoal_stream *stream, shoal_kernel *kernel,
                                       const shoal_launch *launch);
 

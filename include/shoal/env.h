@@ -30,6 +30,14 @@ typedef enum shoal_feature {
     SHOAL_FEATURE_SCALAR_LAYOUT,
     SHOAL_FEATURE_UNIFORM_STD430,
     SHOAL_FEATURE_MEMORY_MODEL,
+    SHOAL_FEATURE_IMAGES_1D,
+    SHOAL_FEATURE_CUBE_ARRAYS,
+    SHOAL_FEATURE_EXTENDED_FORMATS,  /* Storage images other than r32 and rgba8, 16 and 32. */
+    SHOAL_FEATURE_FORMATLESS_READS,  /* Of a storage image that states no format. */
+    SHOAL_FEATURE_FORMATLESS_WRITES, /* To one. */
+    SHOAL_FEATURE_LEVEL_QUERIES,     /* textureQueryLevels and textureNumLevels. */
+    SHOAL_FEATURE_GATHER_OFFSETS,    /* A gather with several offsets, or one that varies. */
+    SHOAL_FEATURE_SAMPLER_BORDER,
 
     /* Fast paths that Shoal takes by itself. Results are the same without them. */
     SHOAL_FEATURE_ROBUST_ACCESS,    /* The device discards buffer accesses that are out of range. */
@@ -66,7 +74,14 @@ typedef enum shoal_limit {
     SHOAL_LIMIT_SUBGROUP_SIZE,  /* The usual width, or 0 with no subgroups. */
     SHOAL_LIMIT_SUBGROUP_MIN,   /* The least and greatest width that the driver may choose. */
     SHOAL_LIMIT_SUBGROUP_MAX,
-    SHOAL_LIMIT_SPIRV_VERSION, /* As in a module's header: 0x10300 is 1.3. */
+    SHOAL_LIMIT_SPIRV_VERSION,  /* As in a module's header: 0x10300 is 1.3. */
+    SHOAL_LIMIT_STORAGE_IMAGES, /* These three are bindings in one kernel. */
+    SHOAL_LIMIT_TEXTURES,
+    SHOAL_LIMIT_SAMPLERS,
+    SHOAL_LIMIT_IMAGE_SIZE, /* Texels along a side of a 1D or 2D image. */
+    SHOAL_LIMIT_IMAGE_SIZE_3D,
+    SHOAL_LIMIT_IMAGE_SIZE_CUBE,
+    SHOAL_LIMIT_IMAGE_LAYERS,
     SHOAL_LIMIT_COUNT
 } shoal_limit;
 

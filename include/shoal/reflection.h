@@ -3,6 +3,7 @@
 #define SHOAL_REFLECTION_H
 
 #include "env.h"
+#include "format.h"
 
 typedef enum shoal_layout_kind {
     SHOAL_LAYOUT_NUMBERS, /* A scalar, vector or matrix. */
@@ -72,6 +73,14 @@ typedef enum shoal_access {
     SHOAL_ACCESS_READ_WRITE
 } shoal_access;
 
+/* What a kernel declares of a storage image or a texture. */
+typedef struct shoal_image_type {
+    shoal_shape shape;
+    shoal_format format;    /* Or SHOAL_FORMAT_ANY. */
+    shoal_type kernel_type; /* f32, u32 or i32. */
+    bool multisampled;      /* Such a kernel compiles, but there is no image to give it. */
+} shoal_image_type;
+
 typedef struct shoal_binding {
     shoal_binding_kind kind;
     shoal_access access;    /* From what the code does, not from its qualifiers. */
@@ -81,8 +90,17 @@ typedef struct shoal_binding {
     uint32_t binding;
     uint32_t array_length;      /* Of an array of bindings, or 0 for a single one. */
     const shoal_layout *layout; /* Of a buffer or push constants; NULL for the rest. */
+    shoal_image_type image;     /* Of a storage image or a texture. */
     SHOAL_RESERVED(4);
 } shoal_binding;
+
+/* A texture that the kernel samples or gathers from, and the sampler that it does so with. Both
+ * count in shoal_reflection.bindings, and for a sampled texture they are the same. */
+typedef struct shoal_sampling {
+    uint32_t texture;
+    uint32_t sampler;
+    bool compares; /* Against a depth. */
+} shoal_sampling;
 
 /* A specialisation constant, or a WGSL override. */
 typedef struct shoal_constant {
@@ -100,6 +118,8 @@ typedef struct shoal_reflection {
     size_t binding_count;
     const shoal_constant *constants; /* With the values in force. */
     size_t constant_count;
+    const shoal_sampling *samplings;
+    size_t sampling_count;
     bool narrowed_f64; /* It was written with f64, which its blocks hold, but computes in f32. */
     SHOAL_RESERVED(8);
 } shoal_reflection;

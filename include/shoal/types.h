@@ -23,6 +23,7 @@
 typedef struct shoal_device shoal_device;
 typedef struct shoal_stream shoal_stream;
 typedef struct shoal_buffer shoal_buffer;
+typedef struct shoal_image shoal_image;
 typedef struct shoal_module shoal_module;
 typedef struct shoal_kernel shoal_kernel;
 

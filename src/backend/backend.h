@@ -64,6 +64,26 @@ typedef struct backend {
                                   backend_memory **memory);
     void (*memory_destroy)(backend_device *device, backend_memory *memory);
 
+    /* A set of shoal_format_use. Any format that has one can be copied to and from. */
+    uint32_t (*format_uses)(backend_device *device, shoal_format format);
+
+    /* The contents are undefined. An image that asks for an alignment is then bound to a part of a
+     * block of MEMORY_DEVICE that holds only images. Its views are destroyed before it is. */
+    shoal_status (*image_create)(backend_device *device, const shoal_image_desc *desc,
+                                 backend_image **image);
+    shoal_status (*image_bind)(backend_device *device, backend_image *image, backend_memory *block,
+                               uint64_t offset);
+    void (*image_destroy)(backend_device *device, backend_image *image);
+
+    /* The result begins with a copy of `wanted`. The runtime asks once for each view of an image,
+     * and once for each sampler. */
+    shoal_status (*view_create)(backend_device *device, const backend_view *wanted,
+                                backend_view **view);
+    void (*view_destroy)(backend_device *device, backend_view *view);
+    shoal_status (*sampler_create)(backend_device *device, const shoal_sampler *desc,
+                                   backend_sampler **sampler);
+    void (*sampler_destroy)(backend_device *device, backend_sampler *sampler);
+
     shoal_status (*pipeline_create)(backend_device *device, const pipeline_desc *desc,
                                     backend_pipeline **pipeline);
     void (*pipeline_destroy)(backend_device *device, backend_pipeline *pipeline);

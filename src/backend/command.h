@@ -5,6 +5,8 @@
 
 #include "base/util.h"
 
+#include <shoal/image.h>
+
 /* A back end's object begins with one of these. */
 typedef struct backend_memory {
     uint64_t size;
@@ -13,6 +15,25 @@ typedef struct backend_memory {
     bool uncached;    /* Each read through the mapping takes about a microsecond. */
 } backend_memory;
 
+typedef struct backend_image {
+    shoal_image_desc desc; /* With no defaults left. Its label lasts only while it is created. */
+    uint64_t size;         /* The bytes of device memory that it takes, or an estimate. */
+    uint64_t alignment;    /* Of the memory that it is to be bound to, or 0 if it has its own. */
+} backend_image;
+
+/* Levels and layers of an image as one kind of binding sees them. The shape is the image's own, or
+ * one with the same axes: a layer of an array as a single image, a cube as an array, and so on. */
+typedef struct backend_view {
+    backend_image *image;
+    shoal_shape shape;
+    bool storage; /* For a storage image, and then of one level. */
+    uint32_t first_level;
+    uint32_t levels;
+    uint32_t first_layer;
+    uint32_t layers;
+} backend_view;
+
+typedef struct backend_sampler backend_sampler;
 typedef struct backend_pipeline backend_pipeline;
 
 /* How a command touches memory. */
@@ -23,9 +44,14 @@ enum {
     USAGE_INDIRECT = 1 << 3,
     USAGE_COPY_READ = 1 << 4,
     USAGE_COPY_WRITE = 1 << 5,
-    USAGE_HOST_READ = 1 << 6,
+    USAGE_IMAGE_READ = 1 << 6,
+    USAGE_IMAGE_WRITE = 1 << 7,
+    USAGE_TEXTURE = 1 << 8,
+    USAGE_TEXELS_READ = 1 << 9, /* These two are either side of COMMAND_COPY_TEXELS. */
+    USAGE_TEXELS_WRITE = 1 << 10,
+    USAGE_HOST_READ = 1 << 11,
 
-    USAGE_WRITES = USAGE_STORAGE_WRITE | USAGE_COPY_WRITE,
+    USAGE_WRITES = USAGE_STORAGE_WRITE | USAGE_COPY_WRITE | USAGE_IMAGE_WRITE | USAGE_TEXELS_WRITE,
     USAGE_ON_DEVICE = USAGE_HOST_READ - 1
 };
 typedef uint32_t usage_mask;
@@ -38,20 +64,43 @@ typedef struct barrier {
     usage_mask after;
 } barrier;
 
+/* For an image or a sampler `memory` is NULL, and the offset and size are the runtime's. */
 typedef struct command_range {
     backend_memory *memory;
     uint64_t offset;
     uint64_t size; /* Zero only for an empty binding, which has a few zeroed bytes to itself. */
     usage_mask usage;
     struct allocation *owner; /* The runtime's. */
+
+    /* Of a dispatch. A sampled texture has both, and its sampler suits its format. */
+    backend_view *view;
+    backend_sampler *sampler;
 } command_range;
+
+/* One side of a copy of texels. */
+typedef struct texel_place {
+    backend_image *image; /* NULL for a buffer, whose offset is a multiple of the texel's size. */
+    uint32_t level;
+    uint32_t origin[3]; /* The last is z or the layer, even in a 1D array. */
+} texel_place;
+
+typedef struct texel_copy {
+    texel_place from;
+    texel_place to;
+    uint32_t size[3];
+    uint32_t row_length; /* Texels from one row of the buffer to the next. Layers have no gaps. */
+} texel_copy;
 
 typedef enum command_kind {
     /* The ranges are the pipeline's bindings in order, then any that are reached by address, then
      * the group counts if it is indirect. */
     COMMAND_DISPATCH,
-    COMMAND_COPY, /* From the first range to the second. */
-    COMMAND_FILL  /* One range, whose offset and size are multiples of 4. */
+    /* From the first range to the second, of which one or both are images. Two images have the
+     * same format and the same axes. */
+    COMMAND_COPY_TEXELS,
+    COMMAND_PREPARE_IMAGE, /* Comes before any other use of `texels.to.image`. */
+    COMMAND_COPY,          /* From the first range to the second. */
+    COMMAND_FILL           /* One range, whose offset and size are multiples of 4. */
 } command_kind;
 
 typedef struct command {
@@ -67,6 +116,7 @@ typedef struct command {
             bool indirect;
         } dispatch;
         uint32_t fill_word;
+        texel_copy texels;
     };
 } command;
 

@@ -39,7 +39,14 @@ typedef enum field_reach {
     X(SUBGROUP_SIZE,     "subgroup_size",     FIXED,     DEVICE, 0,         32) \
     X(SUBGROUP_MIN,      "subgroup_min",      FIXED,     DEVICE, 0,         4) \
     X(SUBGROUP_MAX,      "subgroup_max",      FIXED,     DEVICE, 0,         128) \
-    X(SPIRV_VERSION,     "spirv_version",     AT_MOST,   MODULE, 0x10300,   0x10600)
+    X(SPIRV_VERSION,     "spirv_version",     AT_MOST,   MODULE, 0x10300,   0x10600) \
+    X(STORAGE_IMAGES,    "storage_images",    AT_MOST,   DEVICE, 4,         1024) \
+    X(TEXTURES,          "textures",          AT_MOST,   DEVICE, 16,        1024) \
+    X(SAMPLERS,          "samplers",          AT_MOST,   DEVICE, 16,        1024) \
+    X(IMAGE_SIZE,        "image_size",        AT_MOST,   DEVICE, 2048,      32768) \
+    X(IMAGE_SIZE_3D,     "image_size_3d",     AT_MOST,   DEVICE, 256,       16384) \
+    X(IMAGE_SIZE_CUBE,   "image_size_cube",   AT_MOST,   DEVICE, 2048,      32768) \
+    X(IMAGE_LAYERS,      "image_layers",      AT_MOST,   DEVICE, 256,       2048)
 /* clang-format on */
 
 #define LIMIT_INFO(limit, name, kind, reach, portable, widest) \
@@ -83,6 +90,14 @@ _Static_assert((0 LIMITS(LIMIT_BIT)) == (UINT64_C(1) << SHOAL_LIMIT_COUNT) - 1,
     X(SCALAR_LAYOUT,           "scalar_layout",           MODULE) \
     X(UNIFORM_STD430,          "uniform_std430",          MODULE) \
     X(MEMORY_MODEL,            "memory_model",            MODULE) \
+    X(IMAGES_1D,               "images_1d",               DEVICE) \
+    X(CUBE_ARRAYS,             "cube_arrays",             DEVICE) \
+    X(EXTENDED_FORMATS,        "extended_formats",        DEVICE) \
+    X(FORMATLESS_READS,        "formatless_reads",        DEVICE) \
+    X(FORMATLESS_WRITES,       "formatless_writes",       DEVICE) \
+    X(LEVEL_QUERIES,           "level_queries",           DEVICE) \
+    X(GATHER_OFFSETS,          "gather_offsets",          DEVICE) \
+    X(SAMPLER_BORDER,          "sampler_border",          DEVICE) \
     X(ROBUST_ACCESS,           "robust_access",           DEVICE) \
     X(FORWARD_PROGRESS,        "forward_progress",        DEVICE) \
     X(PUSH_DESCRIPTORS,        "push_descriptors",        DEVICE) \

@@ -191,6 +191,9 @@ static shoal_status measure_values(const shoal_device *device, placement *place)
         return measure_numbers(place, arg->values.type, arg->values.count);
     case SHOAL_ARG_RAW:
         return measure_raw(place);
+    case SHOAL_ARG_IMAGE:
+    case SHOAL_ARG_SAMPLER:
+        return fail(SHOAL_ERROR_INVALID, "it takes a view or values, not an image or a sampler");
     }
     return fail(SHOAL_ERROR_INVALID, "%d is not a kind of argument", (int)arg->kind);
 }

@@ -51,10 +51,15 @@ static shoal_status choose_queue_family(vk_driver *driver, vk_adapter *adapter)
     /* A family without graphics has the quickest submissions and barriers. */
     const VkQueueFlags masks[] = {VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT,
                                   VK_QUEUE_COMPUTE_BIT};
-    for (size_t i = 0; i < COUNT_OF(masks); i++)
-        for (adapter->queue_family = 0; adapter->queue_family < count; adapter->queue_family++)
-            if ((families[adapter->queue_family].queueFlags & masks[i]) == VK_QUEUE_COMPUTE_BIT)
+    for (size_t i = 0; i < COUNT_OF(masks); i++) {
+        for (uint32_t family = 0; family < count; family++) {
+            if ((families[family].queueFlags & masks[i]) == VK_QUEUE_COMPUTE_BIT) {
+                adapter->queue_family = family;
+                adapter->queue_has_graphics = families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT;
                 return SHOAL_OK;
+            }
+        }
+    }
     return fail(SHOAL_ERROR_UNSUPPORTED, "%s has no compute queue", adapter->info.name);
 }
 
@@ -105,6 +110,13 @@ static void describe_limits(const vk_adapter *adapter, const properties *all, ui
     limits[SHOAL_LIMIT_UNIFORM_BYTES] = from->maxUniformBufferRange;
     limits[SHOAL_LIMIT_STORAGE_ALIGNMENT] = from->minStorageBufferOffsetAlignment;
     limits[SHOAL_LIMIT_UNIFORM_ALIGNMENT] = from->minUniformBufferOffsetAlignment;
+    limits[SHOAL_LIMIT_STORAGE_IMAGES] = from->maxPerStageDescriptorStorageImages;
+    limits[SHOAL_LIMIT_TEXTURES] = from->maxPerStageDescriptorSampledImages;
+    limits[SHOAL_LIMIT_SAMPLERS] = from->maxPerStageDescriptorSamplers;
+    limits[SHOAL_LIMIT_IMAGE_SIZE] = min_u64(from->maxImageDimension1D, from->maxImageDimension2D);
+    limits[SHOAL_LIMIT_IMAGE_SIZE_3D] = from->maxImageDimension3D;
+    limits[SHOAL_LIMIT_IMAGE_SIZE_CUBE] = from->maxImageDimensionCube;
+    limits[SHOAL_LIMIT_IMAGE_LAYERS] = from->maxImageArrayLayers;
     limits[SHOAL_LIMIT_ROBUST_GRANULE] =
         max_u64(all->robustness.robustStorageBufferAccessSizeAlignment, 1);
 
@@ -146,6 +158,9 @@ static shoal_features inherent_features(const vk_adapter *adapter, const propert
            feature_if(operations & VK_SUBGROUP_FEATURE_CLUSTERED_BIT,
                       SHOAL_FEATURE_SUBGROUP_CLUSTERS) |
            feature_if(operations & VK_SUBGROUP_FEATURE_QUAD_BIT, SHOAL_FEATURE_SUBGROUP_QUADS) |
+           SHOAL_FEATURE_BIT(SHOAL_FEATURE_IMAGES_1D) |
+           SHOAL_FEATURE_BIT(SHOAL_FEATURE_LEVEL_QUERIES) |
+           SHOAL_FEATURE_BIT(SHOAL_FEATURE_SAMPLER_BORDER) |
            feature_if(all->push.maxPushDescriptors > 0, SHOAL_FEATURE_PUSH_DESCRIPTORS) |
            feature_if(vk_memory_is_unified(adapter), SHOAL_FEATURE_UNIFIED_MEMORY);
 }

@@ -41,6 +41,7 @@ static shoal_status vk_open(backend_driver *base, uint32_t index, const shoal_en
     backend_device *device = calloc(1, sizeof *device);
     if (!device)
         return fail_no_memory();
+    device->driver = driver;
     device->adapter = &driver->adapters[index];
     device->env = *env;
     shoal_status status = create_device(driver, device);
@@ -59,6 +60,14 @@ const backend vulkan_backend = {
     .close = vk_close,
     .memory_create = vk_memory_create,
     .memory_destroy = vk_memory_destroy,
+    .format_uses = vk_format_uses,
+    .image_create = vk_image_create,
+    .image_bind = vk_image_bind,
+    .image_destroy = vk_image_destroy,
+    .view_create = vk_view_create,
+    .view_destroy = vk_view_destroy,
+    .sampler_create = vk_sampler_create,
+    .sampler_destroy = vk_sampler_destroy,
     .pipeline_create = vk_pipeline_create,
     .pipeline_destroy = vk_pipeline_destroy,
     .encode = vk_encode,

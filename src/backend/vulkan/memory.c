@@ -33,23 +33,21 @@ bool vk_memory_is_unified(const vk_adapter *adapter)
            find_type(adapter, UINT32_MAX, UNIFIED) != NO_TYPE;
 }
 
-static shoal_status allocate(backend_device *device, const VkMemoryRequirements *needs,
-                             VkMemoryPropertyFlags wanted, vk_memory *memory)
+shoal_status vk_allocate(backend_device *device, const VkMemoryRequirements *needs,
+                         VkMemoryPropertyFlags wanted, const void *chain, vk_memory *memory)
 {
     const VkPhysicalDeviceMemoryProperties *all = &device->adapter->memory;
     int type = find_type(device->adapter, needs->memoryTypeBits, wanted);
     if (type == NO_TYPE || needs->size > all->memoryHeaps[all->memoryTypes[type].heapIndex].size)
         return fail(SHOAL_ERROR_DEVICE_MEMORY, "the device has no heap that is large enough");
 
-    VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
-                                       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-    VkMemoryAllocateInfo request = {
-        VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-        .pNext = device->enabled.address.bufferDeviceAddress ? &flags : NULL,
-        .allocationSize = needs->size, .memoryTypeIndex = (uint32_t)type};
+    VkMemoryAllocateInfo request = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .pNext = chain,
+                                    .allocationSize = needs->size,
+                                    .memoryTypeIndex = (uint32_t)type};
     VkDeviceMemory handle;
     VK_TRY(device->vk, vkAllocateMemory, device->handle, &request, NULL, &handle);
     memory->handle = handle;
+    memory->type = (uint32_t)type;
     return SHOAL_OK;
 }
 
@@ -70,10 +68,13 @@ static shoal_status create_memory(backend_device *device, memory_kind kind, vk_m
 
     bool unified = shoal_env_has(&device->env, SHOAL_FEATURE_UNIFIED_MEMORY);
     VkMemoryPropertyFlags wanted = unified ? UNIFIED : choices[kind][0];
-    shoal_status status = allocate(device, &needs, wanted, memory);
+    VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    const void *chain = addressed ? &flags : NULL;
+    shoal_status status = vk_allocate(device, &needs, wanted, chain, memory);
     if (status == SHOAL_ERROR_DEVICE_MEMORY && wanted != choices[kind][1]) {
         wanted = choices[kind][1];
-        status = allocate(device, &needs, wanted, memory);
+        status = vk_allocate(device, &needs, wanted, chain, memory);
     }
     TRY(status);
     VK_TRY(device->vk, vkBindBufferMemory, device->handle, buffer, memory->handle, 0);

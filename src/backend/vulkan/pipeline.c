@@ -4,11 +4,17 @@
 static shoal_status create_layouts(backend_device *device, const pipeline_desc *desc,
                                    backend_pipeline *pipeline)
 {
+    static const VkDescriptorType types[] = {
+        [SHOAL_BINDING_STORAGE] = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+        [SHOAL_BINDING_UNIFORM] = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+        [SHOAL_BINDING_STORAGE_IMAGE] = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+        [SHOAL_BINDING_TEXTURE] = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
+        [SHOAL_BINDING_SAMPLER] = VK_DESCRIPTOR_TYPE_SAMPLER,
+        [SHOAL_BINDING_SAMPLED_TEXTURE] = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+    };
     for (uint32_t i = 0; i < desc->binding_count; i++) {
-        bool uniform = desc->bindings[i].kind == SHOAL_BINDING_UNIFORM;
         pipeline->bindings[i] = (VkDescriptorSetLayoutBinding){
-            i, uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-            desc->bindings[i].count, VK_SHADER_STAGE_COMPUTE_BIT};
+            i, types[desc->bindings[i].kind], desc->bindings[i].count, VK_SHADER_STAGE_COMPUTE_BIT};
         pipeline->descriptor_count += desc->bindings[i].count;
     }
     pipeline->binding_count = desc->binding_count;

@@ -11,16 +11,12 @@ struct backend_recording {
 
     ARRAY(VkWriteDescriptorSet) writes;
     ARRAY(VkDescriptorBufferInfo) buffers;
+    ARRAY(VkDescriptorImageInfo) images;
 };
 
 VkCommandBuffer vk_recording_commands(const backend_recording *recording)
 {
     return recording->commands;
-}
-
-static VkBuffer buffer_of(const command_range *range)
-{
-    return CONTAINER_OF(range->memory, vk_memory, base)->buffer;
 }
 
 static void translate_usage(usage_mask usage, VkPipelineStageFlags *stages, VkAccessFlags *access)
@@ -30,12 +26,16 @@ static void translate_usage(usage_mask usage, VkPipelineStageFlags *stages, VkAc
         VkPipelineStageFlags stage;
         VkAccessFlags access;
     } rows[] = {
-        {USAGE_STORAGE_READ, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_READ_BIT},
-        {USAGE_STORAGE_WRITE, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT},
+        {USAGE_STORAGE_READ | USAGE_IMAGE_READ | USAGE_TEXTURE,
+         VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_READ_BIT},
+        {USAGE_STORAGE_WRITE | USAGE_IMAGE_WRITE, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+         VK_ACCESS_SHADER_WRITE_BIT},
         {USAGE_UNIFORM, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_UNIFORM_READ_BIT},
         {USAGE_INDIRECT, VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT, VK_ACCESS_INDIRECT_COMMAND_READ_BIT},
-        {USAGE_COPY_READ, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT},
-        {USAGE_COPY_WRITE, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT},
+        {USAGE_COPY_READ | USAGE_TEXELS_READ, VK_PIPELINE_STAGE_TRANSFER_BIT,
+         VK_ACCESS_TRANSFER_READ_BIT},
+        {USAGE_COPY_WRITE | USAGE_TEXELS_WRITE, VK_PIPELINE_STAGE_TRANSFER_BIT,
+         VK_ACCESS_TRANSFER_WRITE_BIT},
         {USAGE_HOST_READ, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -63,7 +63,15 @@ static VkDescriptorBufferInfo describe_range(const backend_device *device,
 {
     if (range->size == 0 && device->enabled.robustness.nullDescriptor)
         return (VkDescriptorBufferInfo){VK_NULL_HANDLE, 0, VK_WHOLE_SIZE};
-    return (VkDescriptorBufferInfo){buffer_of(range), range->offset, max_u64(range->size, 1)};
+    return (VkDescriptorBufferInfo){vk_buffer_of(range), range->offset, max_u64(range->size, 1)};
+}
+
+static VkDescriptorImageInfo describe_image(const command_range *range)
+{
+    return (VkDescriptorImageInfo){range->sampler ? range->sampler->handle : VK_NULL_HANDLE,
+                                   range->view ? CONTAINER_OF(range->view, vk_view, base)->handle
+                                               : VK_NULL_HANDLE,
+                                   VK_IMAGE_LAYOUT_GENERAL};
 }
 
 static shoal_status encode_descriptors(backend_device *device, backend_recording *recording,
@@ -71,7 +79,8 @@ static shoal_status encode_descriptors(backend_device *device, backend_recording
 {
     const backend_pipeline *pipeline = dispatch->dispatch.pipeline;
     if (!array_reserve(&recording->writes, pipeline->binding_count) ||
-        !array_reserve(&recording->buffers, pipeline->descriptor_count))
+        !array_reserve(&recording->buffers, pipeline->descriptor_count) ||
+        !array_reserve(&recording->images, pipeline->descriptor_count))
         return fail_no_memory();
 
     VkDescriptorSet set = VK_NULL_HANDLE;
@@ -84,8 +93,13 @@ static shoal_status encode_descriptors(backend_device *device, backend_recording
     }
 
     VkDescriptorBufferInfo *buffers = recording->buffers.items;
-    for (uint32_t i = 0; i < pipeline->descriptor_count; i++)
-        buffers[i] = describe_range(device, &dispatch->ranges[i]);
+    VkDescriptorImageInfo *images = recording->images.items;
+    for (uint32_t i = 0; i < pipeline->descriptor_count; i++) {
+        if (dispatch->ranges[i].memory)
+            buffers[i] = describe_range(device, &dispatch->ranges[i]);
+        else
+            images[i] = describe_image(&dispatch->ranges[i]);
+    }
     VkWriteDescriptorSet *writes = recording->writes.items;
     for (uint32_t i = 0; i < pipeline->binding_count; i++) {
         const VkDescriptorSetLayoutBinding *binding = &pipeline->bindings[i];
@@ -94,7 +108,9 @@ static shoal_status encode_descriptors(backend_device *device, backend_recording
                                            .dstBinding = i,
                                            .descriptorCount = binding->descriptorCount,
                                            .descriptorType = binding->descriptorType,
+                                           .pImageInfo = images,
                                            .pBufferInfo = buffers};
+        images += binding->descriptorCount;
         buffers += binding->descriptorCount;
     }
 
@@ -127,7 +143,7 @@ static shoal_status encode_dispatch(backend_device *device, backend_recording *r
     const uint32_t *groups = dispatch->dispatch.groups;
     if (dispatch->dispatch.indirect) {
         const command_range *counts = &dispatch->ranges[dispatch->range_count - 1];
-        vk->vkCmdDispatchIndirect(commands, buffer_of(counts), counts->offset);
+        vk->vkCmdDispatchIndirect(commands, vk_buffer_of(counts), counts->offset);
     } else {
         vk->vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
     }
@@ -148,11 +164,18 @@ static shoal_status encode_commands(backend_device *device, backend_recording *r
             break;
         case COMMAND_COPY:
             device->vk.vkCmdCopyBuffer(
-                commands, buffer_of(&ranges[0]), buffer_of(&ranges[1]), 1,
+                commands, vk_buffer_of(&ranges[0]), vk_buffer_of(&ranges[1]), 1,
                 &(VkBufferCopy){ranges[0].offset, ranges[1].offset, ranges[0].size});
             break;
+        case COMMAND_COPY_TEXELS:
+            vk_encode_texel_copy(device, commands, next);
+            break;
+        case COMMAND_PREPARE_IMAGE:
+            vk_encode_layout(device, commands, next->texels.to.image, VK_IMAGE_LAYOUT_UNDEFINED,
+                             VK_IMAGE_LAYOUT_GENERAL);
+            break;
         case COMMAND_FILL:
-            device->vk.vkCmdFillBuffer(commands, buffer_of(ranges), ranges->offset, ranges->size,
+            device->vk.vkCmdFillBuffer(commands, vk_buffer_of(ranges), ranges->offset, ranges->size,
                                        next->fill_word);
             break;
         }
@@ -178,7 +201,11 @@ static shoal_status prepare_descriptor_pool(backend_device *device, backend_reco
 
     uint32_t capacity = 2 * needed;
     VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, capacity},
-                                    {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, capacity}};
+                                    {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, capacity},
+                                    {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, capacity},
+                                    {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, capacity},
+                                    {VK_DESCRIPTOR_TYPE_SAMPLER, capacity},
+                                    {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, capacity}};
     VkDescriptorPoolCreateInfo create = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                          .maxSets = capacity, .poolSizeCount = COUNT_OF(sizes),
                                          .pPoolSizes = sizes};
@@ -232,5 +259,6 @@ void vk_recording_destroy(backend_device *device, backend_recording *recording)
     device->vk.vkDestroyDescriptorPool(device->handle, recording->descriptor_pool, NULL);
     array_free(&recording->writes);
     array_free(&recording->buffers);
+    array_free(&recording->images);
     free(recording);
 }

@@ -8,18 +8,20 @@
 #include <volk.h>
 
 /* volk keeps instance functions in globals, which two instances cannot share. */
-#define VK_INSTANCE_FUNCTIONS(X)            \
-    X(vkCreateDebugUtilsMessengerEXT)       \
-    X(vkCreateDevice)                       \
-    X(vkDestroyDebugUtilsMessengerEXT)      \
-    X(vkDestroyInstance)                    \
-    X(vkEnumerateDeviceExtensionProperties) \
-    X(vkEnumeratePhysicalDevices)           \
-    X(vkGetDeviceProcAddr)                  \
-    X(vkGetPhysicalDeviceFeatures2)         \
-    X(vkGetPhysicalDeviceMemoryProperties)  \
-    X(vkGetPhysicalDeviceProperties)        \
-    X(vkGetPhysicalDeviceProperties2)       \
+#define VK_INSTANCE_FUNCTIONS(X)                \
+    X(vkCreateDebugUtilsMessengerEXT)           \
+    X(vkCreateDevice)                           \
+    X(vkDestroyDebugUtilsMessengerEXT)          \
+    X(vkDestroyInstance)                        \
+    X(vkEnumerateDeviceExtensionProperties)     \
+    X(vkEnumeratePhysicalDevices)               \
+    X(vkGetDeviceProcAddr)                      \
+    X(vkGetPhysicalDeviceFeatures2)             \
+    X(vkGetPhysicalDeviceFormatProperties)      \
+    X(vkGetPhysicalDeviceImageFormatProperties) \
+    X(vkGetPhysicalDeviceMemoryProperties)      \
+    X(vkGetPhysicalDeviceProperties)            \
+    X(vkGetPhysicalDeviceProperties2)           \
     X(vkGetPhysicalDeviceQueueFamilyProperties)
 
 /* Every feature structure that Shoal reads or enables. */
@@ -51,6 +53,7 @@ typedef struct vk_adapter {
     VkPhysicalDevice handle;
     uint32_t version; /* The lesser of its own and the instance's. */
     uint32_t queue_family;
+    bool queue_has_graphics;
     uint32_t most_push_descriptors;
     VkPhysicalDeviceMemoryProperties memory;
     vk_features offered;
@@ -79,6 +82,7 @@ typedef struct vk_fence_slot {
 } vk_fence_slot;
 
 struct backend_device {
+    const vk_driver *driver;
     const vk_adapter *adapter;
     shoal_env env;
     vk_features enabled;
@@ -92,8 +96,38 @@ struct backend_device {
 typedef struct vk_memory {
     backend_memory base;
     VkDeviceMemory handle;
+    uint32_t type;
     VkBuffer buffer;
 } vk_memory;
+
+static inline VkBuffer vk_buffer_of(const command_range *range)
+{
+    return CONTAINER_OF(range->memory, vk_memory, base)->buffer;
+}
+
+typedef struct vk_image {
+    backend_image base;
+    VkImage handle;
+    VkDeviceMemory memory; /* If it has its own. */
+    uint32_t memory_types;
+    VkImageUsageFlags usage;
+    VkImageLayout layout; /* Between command lists. */
+    bool foreign;
+} vk_image;
+
+static inline vk_image *vk_image_of(backend_image *image)
+{
+    return CONTAINER_OF(image, vk_image, base);
+}
+
+typedef struct vk_view {
+    backend_view base;
+    VkImageView handle;
+} vk_view;
+
+struct backend_sampler {
+    VkSampler handle;
+};
 
 struct backend_pipeline {
     VkPipeline handle;
@@ -133,9 +167,37 @@ uint32_t vk_features_enable(const vk_adapter *adapter, shoal_features wanted, vk
 
 /* memory.c */
 bool vk_memory_is_unified(const vk_adapter *adapter);
+shoal_status vk_allocate(backend_device *device, const VkMemoryRequirements *needs,
+                         VkMemoryPropertyFlags wanted, const void *chain, vk_memory *memory);
 shoal_status vk_memory_create(backend_device *device, memory_kind kind, uint64_t size,
                               backend_memory **memory);
 void vk_memory_destroy(backend_device *device, backend_memory *memory);
+
+/* format.c */
+typedef struct vk_shape {
+    VkImageType image;
+    VkImageViewType view;
+    VkImageCreateFlags flags;
+} vk_shape;
+extern const vk_shape vk_shapes[SHOAL_SHAPE_COUNT];
+extern const VkFormat vk_formats[SHOAL_FORMAT_COUNT];
+uint32_t vk_format_uses(backend_device *device, shoal_format format);
+
+/* image.c */
+shoal_status vk_image_create(backend_device *device, const shoal_image_desc *desc,
+                             backend_image **image);
+shoal_status vk_image_bind(backend_device *device, backend_image *image, backend_memory *block,
+                           uint64_t offset);
+void vk_image_destroy(backend_device *device, backend_image *image);
+shoal_status vk_view_create(backend_device *device, const backend_view *wanted,
+                            backend_view **view);
+void vk_view_destroy(backend_device *device, backend_view *view);
+shoal_status vk_sampler_create(backend_device *device, const shoal_sampler *desc,
+                               backend_sampler **sampler);
+void vk_sampler_destroy(backend_device *device, backend_sampler *sampler);
+void vk_encode_layout(backend_device *device, VkCommandBuffer commands, backend_image *image,
+                      VkImageLayout from, VkImageLayout to);
+void vk_encode_texel_copy(backend_device *device, VkCommandBuffer commands, const command *next);
 
 /* pipeline.c */
 shoal_status vk_pipeline_create(backend_device *device, const pipeline_desc *desc,

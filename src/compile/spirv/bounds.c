@@ -2,7 +2,10 @@
  *
  * An index into a buffer gives its pointer a condition, and each access through that pointer runs
  * only where the condition holds. Any other index is clamped. The runtime makes sure that a view
- * covers its block's fixed part, so only indices can lead outside it. */
+ * covers its block's fixed part, so only indices can lead outside it.
+ *
+ * A texel that is read from outside its image gives zero too. Vulkan and OpenGL both discard a
+ * write there by themselves. */
 #include "compile/spirv/passes.h"
 
 /* What is known of a pointer into a buffer. */
@@ -48,6 +51,8 @@ _Noreturn static void refuse_variable_pointer(ir_module *m)
 static place place_of(const checker *c, uint32_t pointer)
 {
     const ir_inst *inst = ir_def(c->m, pointer);
+    if (storage_of(c->m, pointer) == SpvStorageClassImage)
+        return c->places[pointer];
     if (!is_buffer(storage_of(c->m, pointer)))
         return (place){0};
     if (inst->op == SpvOpVariable)
@@ -259,6 +264,90 @@ static void check_copy(checker *c, ir_inst *copy)
     check_access(c, copy, target);
 }
 
+static uint32_t lane_of(ir_module *m, uint32_t value, uint32_t lane)
+{
+    const ir_inst *type = ir_type_of(m, value);
+    return ir_lanes(type) == 1
+               ? value
+               : ir_emit(m, SpvOpCompositeExtract, ir_scalar_type(m, type)->id, value, lane);
+}
+
+static uint32_t zero_unless(ir_module *m, uint32_t condition, uint32_t value)
+{
+    const ir_inst *type = ir_type_of(m, value);
+    uint32_t lanes[] = {condition, condition, condition, condition};
+    if (ir_lanes(type) > 1)
+        condition = ir_emit_words(m, SpvOpCompositeConstruct,
+                                  ir_vector_type(m, ir_bool_type(m), ir_lanes(type)),
+                                  (ir_words){lanes, ir_lanes(type)});
+    return ir_emit(m, SpvOpSelect, type->id, condition, value, ir_null(m, type->id));
+}
+
+/* `level` is 0 for a storage image, and `offset` where there is none. */
+static void require_texel(ir_module *m, place *at, uint32_t image, uint32_t level,
+                          uint32_t coordinates, uint32_t offset)
+{
+    /* The lanes of an image's size and of a position in it. A cube's last counts faces. */
+    static const uint8_t lanes[SHOAL_SHAPE_COUNT][2] = {
+        [SHOAL_SHAPE_1D] = {1, 1},         [SHOAL_SHAPE_1D_ARRAY] = {2, 2},
+        [SHOAL_SHAPE_2D] = {2, 2},         [SHOAL_SHAPE_2D_ARRAY] = {3, 3},
+        [SHOAL_SHAPE_3D] = {3, 3},         [SHOAL_SHAPE_CUBE] = {2, 3},
+        [SHOAL_SHAPE_CUBE_ARRAY] = {3, 3},
+    };
+    shoal_shape shape = ir_image_type(m, ir_type_of(m, image)).shape;
+    uint32_t word = ir_u32_type(m);
+    uint32_t size = ir_emit_words(m, level ? SpvOpImageQuerySizeLod : SpvOpImageQuerySize,
+                                  ir_vector_type(m, word, lanes[shape][0]),
+                                  (ir_words){(uint32_t[]){image, level}, level ? 2 : 1});
+    for (uint32_t i = 0; i < lanes[shape][1]; i++) {
+        uint32_t index = index_as_word(m, lane_of(m, coordinates, i));
+        if (offset && i < ir_lanes(ir_type_of(m, offset)))
+            index = ir_emit(m, SpvOpIAdd, word, index, index_as_word(m, lane_of(m, offset, i)));
+        uint32_t limit = i < lanes[shape][0] ? lane_of(m, size, i) : ir_u32(m, 1);
+        if (i == 2 && shape >= SHOAL_SHAPE_CUBE)
+            limit = ir_emit(m, SpvOpIMul, word, limit, ir_u32(m, 6));
+        require_below(m, at, index, limit);
+    }
+    if (!ir_has_capability(m, SpvCapabilityImageQuery))
+        ir_insert(m, IR_CAPABILITIES, NULL, SpvOpCapability, 0, 0,
+                  IR_WORDS(SpvCapabilityImageQuery));
+}
+
+/* Selects rather than branches, so that a kernel's reads can still be in flight together. */
+static void check_texel_read(checker *c, ir_inst *read)
+{
+    enum { IMAGE, COORDINATES, MASK, OPERANDS };
+    ir_module *m = c->m;
+    uint32_t *args = read->args;
+    if (ir_image_type(m, ir_type_of(m, args[IMAGE])).multisampled)
+        return;
+    uint32_t mask = read->count > MASK ? args[MASK] : 0;
+    bool has_level = mask & SpvImageOperandsLodMask;
+    bool has_offset = mask & (SpvImageOperandsConstOffsetMask | SpvImageOperandsOffsetMask);
+
+    place at = {0};
+    if (has_level && c->ceilings[args[OPERANDS]] > 0 &&
+        shoal_env_has(c->env, SHOAL_FEATURE_LEVEL_QUERIES)) {
+        require_below(m, &at, index_as_word(m, args[OPERANDS]),
+                      ir_emit(m, SpvOpImageQueryLevels, ir_u32_type(m), args[IMAGE]));
+        args[OPERANDS] = zero_unless(m, at.inside, args[OPERANDS]);
+    }
+    uint32_t level = has_level ? args[OPERANDS] : ir_u32(m, 0);
+    require_texel(m, &at, args[IMAGE], read->op == SpvOpImageFetch ? level : 0, args[COORDINATES],
+                  has_offset ? args[OPERANDS + has_level] : 0);
+    args[COORDINATES] = zero_unless(m, at.inside, args[COORDINATES]);
+    uint32_t texel = ir_emit_words(m, read->op, read->type, ir_args(read));
+    ir_rewrite(m, read, SpvOpCopyObject, IR_WORDS(zero_unless(m, at.inside, texel)));
+}
+
+/* A sampled image must be made in the block that uses it, and a guard may have come between. */
+static void remake_sampled_image(ir_module *m, ir_inst *user)
+{
+    const ir_inst *made = ir_def(m, user->args[0]);
+    if (made->op == SpvOpSampledImage)
+        user->args[0] = ir_emit_words(m, SpvOpSampledImage, made->type, ir_args(made));
+}
+
 static void check_instruction(checker *c, ir_inst *inst)
 {
     ir_module *m = c->m;
@@ -290,7 +379,16 @@ static void check_instruction(checker *c, ir_inst *inst)
         if (ir_glsl_op(m, inst) == GLSLstd450Modf || ir_glsl_op(m, inst) == GLSLstd450Frexp)
             check_access(c, inst, args[3]);
         break;
+    case SpvOpImageFetch:
+    case SpvOpImageRead:
+        check_texel_read(c, inst);
+        break;
+    case SpvOpImageTexelPointer:
+        require_texel(m, &c->places[inst->id], ir_load(m, args[0]), 0, args[1], 0);
+        break;
     default:
+        if (inst->op == SpvOpImage || ir_takes_sampler(inst))
+            remake_sampled_image(m, inst);
         if (inst->op == SpvOpLoad || inst->op == SpvOpStore || ir_is_atomic(inst))
             check_access(c, inst, args[0]);
     }

@@ -60,16 +60,23 @@ static shoal_status check_bindings(const shoal_reflection *reflection, const sho
         [SHOAL_BINDING_UNIFORM] = {SHOAL_LIMIT_UNIFORM_BYTES, "bytes in a uniform block"},
         [SHOAL_BINDING_PUSH] = {SHOAL_LIMIT_PUSH_BYTES, "bytes of push constants"},
     };
-    uint64_t counts[COUNT_OF(sizes)] = {0};
+    uint64_t counts[SHOAL_BINDING_SAMPLED_TEXTURE + 1] = {0};
     for (size_t i = 0; i < reflection->binding_count; i++) {
         const shoal_binding *binding = &reflection->bindings[i];
-        if (binding->access == SHOAL_ACCESS_NONE || binding->kind >= COUNT_OF(sizes))
+        if (binding->access == SHOAL_ACCESS_NONE)
             continue;
         counts[binding->kind] += max_u64(binding->array_length, 1);
+        if (!binding->layout)
+            continue;
         TRY(error_context(check_limit(env, sizes[binding->kind].limit, binding->layout->size,
                                       sizes[binding->kind].what),
                           "`%s`", *binding->name ? binding->name : binding->block_name));
     }
+    uint64_t both = counts[SHOAL_BINDING_SAMPLED_TEXTURE];
+    TRY(check_limit(env, SHOAL_LIMIT_STORAGE_IMAGES, counts[SHOAL_BINDING_STORAGE_IMAGE],
+                    "storage images"));
+    TRY(check_limit(env, SHOAL_LIMIT_TEXTURES, counts[SHOAL_BINDING_TEXTURE] + both, "textures"));
+    TRY(check_limit(env, SHOAL_LIMIT_SAMPLERS, counts[SHOAL_BINDING_SAMPLER] + both, "samplers"));
     TRY(check_limit(env, SHOAL_LIMIT_STORAGE_BINDINGS, counts[SHOAL_BINDING_STORAGE],
                     "storage bindings"));
     return check_limit(env, SHOAL_LIMIT_UNIFORM_BINDINGS, counts[SHOAL_BINDING_UNIFORM],

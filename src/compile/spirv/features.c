@@ -15,12 +15,15 @@ static const struct {
     {SpvCapabilityStorageBufferArrayDynamicIndexing},
     {SpvCapabilitySampledImageArrayDynamicIndexing},
     {SpvCapabilityStorageImageArrayDynamicIndexing},
-    {SpvCapabilitySampled1D},
-    {SpvCapabilityImage1D},
+    {SpvCapabilitySampled1D, NEEDS(IMAGES_1D)},
+    {SpvCapabilityImage1D, NEEDS(IMAGES_1D)},
+    {SpvCapabilitySampledCubeArray, NEEDS(CUBE_ARRAYS)},
+    {SpvCapabilityImageCubeArray, NEEDS(CUBE_ARRAYS)},
+    {SpvCapabilityImageGatherExtended, NEEDS(GATHER_OFFSETS)},
     {SpvCapabilityImageQuery},
-    {SpvCapabilityStorageImageExtendedFormats},
-    {SpvCapabilityStorageImageReadWithoutFormat},
-    {SpvCapabilityStorageImageWriteWithoutFormat},
+    {SpvCapabilityStorageImageExtendedFormats, NEEDS(EXTENDED_FORMATS)},
+    {SpvCapabilityStorageImageReadWithoutFormat, NEEDS(FORMATLESS_READS)},
+    {SpvCapabilityStorageImageWriteWithoutFormat, NEEDS(FORMATLESS_WRITES)},
     {SpvCapabilityGroupNonUniform, NEEDS(SUBGROUPS)},
     {SpvCapabilityGroupNonUniformVote, NEEDS(SUBGROUPS)},
     {SpvCapabilityGroupNonUniformArithmetic, NEEDS(SUBGROUPS)},
@@ -62,8 +65,9 @@ static const struct {
     const char *what;
 } known_gaps[] = {
     {SpvCapabilitySampledBuffer, SpvCapabilityImageBuffer, "texel buffers"},
-    {SpvCapabilityImageCubeArray, SpvCapabilityImageCubeArray, "arrays of cube images"},
-    {SpvCapabilitySampledCubeArray, SpvCapabilitySampledCubeArray, "arrays of cube images"},
+    {SpvCapabilityImageRect, SpvCapabilitySampledRect, "rectangle textures"},
+    {SpvCapabilityStorageImageMultisample, SpvCapabilityStorageImageMultisample,
+     "multisampled storage images"},
     {SpvCapabilitySubgroupBallotKHR, SpvCapabilitySubgroupBallotKHR, "GL_ARB_shader_ballot"},
     {SpvCapabilitySubgroupVoteKHR, SpvCapabilitySubgroupVoteKHR, "GL_ARB_shader_group_vote"},
     {SpvCapabilityWorkgroupMemoryExplicitLayoutKHR,
@@ -110,7 +114,7 @@ static shoal_features instruction_features(const ir_module *m, const ir_inst *in
         if (type == SHOAL_F32 || type == SHOAL_F64)
             return type == SHOAL_F32 ? NEEDS(F32_ATOMIC_ADD) : NEEDS(F64_ATOMIC_ADD);
     }
-    return 0;
+    return inst->op == SpvOpImageQueryLevels ? NEEDS(LEVEL_QUERIES) : 0;
 }
 
 shoal_features ir_find_features(ir_module *m)

@@ -50,6 +50,16 @@ typedef struct ir_resource {
 /* The variables behind shoal_reflection.bindings, in its order. */
 ir_resource *ir_find_resources(ir_module *m, size_t *count);
 
+/* images.c */
+shoal_image_type ir_image_type(const ir_module *m, const ir_inst *type);
+
+/* Whether the first operand is a sampled image whose sampler matters. */
+bool ir_takes_sampler(const ir_inst *inst);
+
+/* Adds the samplings to a reflection that has its bindings. */
+void ir_reflect_samplings(ir_module *m, const ir_use *uses, const ir_resource *resources,
+                          shoal_reflection *result);
+
 /* strip.c: debugging instructions, other than printf, need a device extension and may refer to
  * anything. What the entry point does not use has no place in a pipeline's layout. */
 void ir_strip_debug_info(ir_module *m);

@@ -102,6 +102,8 @@ static shoal_binding describe_binding(ir_module *m, ir_layouts *layouts,
     if (declared->op == SpvOpTypeRuntimeArray)
         ir_fail(m, SHOAL_ERROR_UNSUPPORTED, "the array of bindings `%s` needs a length",
                 binding.name);
+    if (type->op == SpvOpTypeImage || type->op == SpvOpTypeSampledImage)
+        binding.image = ir_image_type(m, type);
     if (type->op != SpvOpTypeStruct)
         return binding;
 
@@ -127,6 +129,7 @@ static void reflect_bindings(ir_module *m, const ir_use *uses, shoal_reflection 
         bindings[i] = describe_binding(m, layouts, &resources[i], &uses[resources[i].variable->id],
                                        &result->features);
     result->bindings = bindings;
+    ir_reflect_samplings(m, uses, resources, result);
 
     ir_for_each (inst, m, IR_GLOBALS)
         if (inst->op == SpvOpTypePointer && inst->args[0] == SpvStorageClassPhysicalStorageBuffer &&

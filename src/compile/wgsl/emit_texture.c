@@ -73,32 +73,6 @@ static uint32_t dimensions(const texture_call *t)
     return full == type ? size : OP(t->g, SpvOpVectorShuffle, type, size, size, 0, 1);
 }
 
-/* Replaces an index by zero unless all of it is below `limit`, and gives whether it was. */
-static uint32_t hold_below(emitter *g, uint32_t *index, datatype *type, uint32_t limit)
-{
-    datatype *flags = type_with_scalar(g->c, type, SCALAR_BOOL);
-    uint32_t below = OP(g, SpvOpULessThan, flags, *index, limit);
-    *index = OP(g, SpvOpSelect, type, below, *index, emit_zero(g, type));
-    return flags->element ? OP(g, SpvOpAll, flags->element, below) : below;
-}
-
-/* Keeps a load inside the texture, and gives whether it was already. */
-static uint32_t hold_inside(const texture_call *t, uint32_t *at, uint32_t *level)
-{
-    emitter *g = t->g;
-    datatype *i32 = type_scalar(g->c, SCALAR_I32);
-    uint32_t level_inside = 0;
-    if (*level && *level != emit_zero(g, i32)) {
-        SpvOp op = takes_level(t) ? SpvOpImageQueryLevels : SpvOpImageQuerySamples;
-        level_inside = hold_below(g, level, i32, query(t, op, i32, 0));
-    }
-    datatype *type = extent_type(t, SCALAR_I32, texture_coordinates(t->type));
-    uint32_t inside = hold_below(g, at, type, query_size(t, type, *level));
-    return level_inside
-               ? OP(g, SpvOpLogicalAnd, type_scalar(g->c, SCALAR_BOOL), inside, level_inside)
-               : inside;
-}
-
 static datatype *texel_type(const texture_call *t)
 {
     return type_vector(t->g->c, t->type->scalar, 4);
@@ -116,14 +90,12 @@ static void allow_unknown_format(const texture_call *t, SpvCapability capability
         emit_capability(t->g, capability);
 }
 
-/* A load from outside the texture gives zero, as one from outside a buffer does. */
 static uint32_t load(const texture_call *t)
 {
     emitter *g = t->g;
     datatype *type = texel_type(t);
     uint32_t at = position(t, 'p', SCALAR_I32);
     uint32_t level = argument_as(t, 'l', SCALAR_I32);
-    uint32_t inside = g->c->request->desc->unchecked ? 0 : hold_inside(t, &at, &level);
     uint32_t texel;
     if (t->type->format) {
         allow_unknown_format(t, SpvCapabilityStorageImageReadWithoutFormat);
@@ -132,11 +104,6 @@ static uint32_t load(const texture_call *t)
         texel = OP(g, SpvOpImageFetch, type, t->image, at,
                    takes_level(t) ? SpvImageOperandsLodMask : SpvImageOperandsSampleMask,
                    level ? level : emit_u32(g, 0));
-    }
-    if (inside) {
-        inside = emit_splat(g, inside, type_scalar(g->c, SCALAR_BOOL),
-                            type_vector(g->c, SCALAR_BOOL, 4));
-        texel = OP(g, SpvOpSelect, type, inside, texel, emit_zero(g, type));
     }
     return narrow(t, texel);
 }
