@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { KERNELS = 50, WARM_RUNS = 5 };
+enum { KERNELS = 50, WARM_RUNS = 3 };
 
 /* A work's variant is a number of workers, or 0 to block on each kernel, and these flags. */
 enum { WORKERS = 0xFF, ALL_CORES = WORKERS, GLSL = 0x100, WARM = 0x200 };

@@ -196,6 +196,15 @@ TEST(deep_nesting_compiles_or_is_refused_even_on_a_small_stack)
     assert_int_equal(statuses[SHOAL_ERROR_LIMIT], 600);
 }
 
+TEST(structs_that_double_at_each_level_are_refused)
+{
+    const char *source = "struct S0 { uint a; };";
+    for (int i = 0; i < 40; i++)
+        source = format("%s struct S%d { S%d a, b; };", source, i + 1, i);
+    assert_refused(SHOAL_ERROR_LIMIT, "65536 members",
+                   compile_status(.source = format("%s void main() { S40 s; }", source)));
+}
+
 TEST(a_long_table_is_not_deep)
 {
     assert_ok(compile_status(.source = format(GLSL_OUT "const int t[] = int[](%s0);\n"
@@ -219,6 +228,7 @@ int main(void)
         SCRATCH_TEST(a_passed_limit_gives_the_need_and_the_limit),
         SCRATCH_TEST(extension_macros_tell_what_the_environment_has),
         SCRATCH_TEST(deep_nesting_compiles_or_is_refused_even_on_a_small_stack),
+        SCRATCH_TEST(structs_that_double_at_each_level_are_refused),
         SCRATCH_TEST(a_long_table_is_not_deep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -139,7 +139,8 @@ static const char *tidy(char *message)
         if (*from == ' ' ? to > message && from[1] && !strchr(" :", from[1]) : *from != '\r')
             *to++ = *from;
     *to = '\0';
-    return message;
+    /* It is the parser's stack that is full. */
+    return strcmp(message, "memory exhausted") == 0 ? "this is nested too deeply" : message;
 }
 
 /* A line of the log is "ERROR: 0:LINE: 'token' : text", or the same with WARNING or no place. */

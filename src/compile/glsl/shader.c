@@ -1,6 +1,6 @@
 #include "compile/glsl/shader.h"
 
-enum { MAX_BRACKETS = 1000, MAX_DEPTH = 10000 };
+enum { MAX_BRACKETS = 1000, MAX_DEPTH = 10000, MAX_MEMBERS = 65536 };
 
 /* The text between a pair of brackets, as far as it has been read. */
 typedef struct level {
@@ -143,11 +143,38 @@ static void measure(glsl_shader *shader)
     }
 }
 
+/* glslang walks every member of every struct inside a struct, and they can double at each level. */
+static void count_members(const glsl_shader *shader)
+{
+    arena *memory = &shader->c->memory;
+    const pp_token *tokens = shader->tokens;
+    map totals = {.memory = memory};
+    for (size_t i = 0; i + 2 < shader->count; i++) {
+        if (!pp_is(tokens[i], "struct") || !pp_is(tokens[i + 2], "{"))
+            continue;
+        uint64_t total = 0;
+        uint64_t each = 1;
+        for (size_t k = i + 3; k < shader->partners[i + 2]; k = glsl_skip(shader, k)) {
+            const uint64_t *inner = map_find(&totals, tokens[k].text, tokens[k].length);
+            each = inner ? max_u64(each, *inner + 1) : each;
+            total += pp_is_among(tokens[k], ", ; ") ? each : 0;
+            each = pp_is(tokens[k], ";") ? 1 : each;
+        }
+        if (total > MAX_MEMBERS)
+            compiler_fail(shader->c, SHOAL_ERROR_LIMIT, shader->code, shader->offsets[i + 1],
+                          "this struct and those in it have more than the limit of %d members",
+                          MAX_MEMBERS);
+        map_put(&totals, tokens[i + 1].text, tokens[i + 1].length,
+                arena_copy(memory, &total, sizeof total));
+    }
+}
+
 glsl_shader glsl_split(compiler *c, const source *code)
 {
     glsl_shader shader = {c, code, .integers.memory = &c->memory};
     read_tokens(&shader);
     shader.partners = arena_new_array(&c->memory, uint32_t, shader.count + 1);
     measure(&shader);
+    count_members(&shader);
     return shader;
 }
