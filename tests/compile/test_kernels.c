@@ -279,14 +279,20 @@ static void block(pool_job *job)
     pthread_barrier_wait(&((blocker *)job)->barrier);
 }
 
-TEST(a_queued_kernel_times_out_and_is_cancelled_only_if_nobody_else_holds_it)
+static shoal_device *open_blocked(blocker *busy)
 {
     shoal_device *device = open_with_workers(1);
-    blocker busy = {{block}};
-    pthread_barrier_init(&busy.barrier, NULL, 2);
-    pool_submit(&device->workers, &busy.job);
-    pthread_barrier_wait(&busy.barrier);
+    *busy = (blocker){{block}};
+    pthread_barrier_init(&busy->barrier, NULL, 2);
+    pool_submit(&device->workers, &busy->job);
+    pthread_barrier_wait(&busy->barrier);
+    return device;
+}
 
+TEST(a_queued_kernel_times_out_and_is_cancelled_only_if_nobody_else_holds_it)
+{
+    blocker busy;
+    shoal_device *device = open_blocked(&busy);
     uint64_t compiles = cache_info().compiles;
     shoal_kernel *kernel = start(device, writing(1));
     assert_refused(SHOAL_ERROR_TIMEOUT, "", shoal_kernel_wait(kernel, 1000000));
@@ -305,6 +311,37 @@ TEST(a_queued_kernel_times_out_and_is_cancelled_only_if_nobody_else_holds_it)
     shoal_kernel_release(kernel);
 
     pthread_barrier_wait(&busy.barrier);
+    shoal_device_close(device);
+    pthread_barrier_destroy(&busy.barrier);
+}
+
+TEST(a_rehearsal_starts_an_algorithms_kernels_without_waiting)
+{
+    blocker busy;
+    shoal_device *device = open_blocked(&busy);
+    shoal_stream *stream = shoal_device_stream(device);
+    shoal_buffer *buffer;
+    shoal_buffer_desc contents = {.type = SHOAL_U32, .length = 4, .data = (uint32_t[]){1, 2, 3, 0}};
+    assert_ok(shoal_buffer_create(device, &contents, &buffer));
+    shoal_view all = shoal_buffer_view(buffer);
+    shoal_reduce_desc sum = {
+        .in = shoal_slice(all, 0, 3), .out = shoal_slice(all, 3, 1), .transform = "2u * x"};
+
+    uint64_t builds = cache_info().pipeline_builds;
+    assert_ok(shoal_rehearsal_begin(stream));
+    assert_ok(shoal_reduce(stream, &sum));
+    assert_ok(shoal_rehearsal_end(stream, NULL));
+    assert_int_equal(cache_info().pipeline_builds, builds);
+    uint64_t started = shoal_device_kernel_cache(device).misses;
+    assert_true(started > 0);
+
+    pthread_barrier_wait(&busy.barrier);
+    uint32_t total;
+    assert_ok(shoal_reduce(stream, &sum));
+    assert_ok(shoal_read(stream, sum.out, &total));
+    assert_int_equal(total, 12);
+    assert_int_equal(shoal_device_kernel_cache(device).misses, started);
+    shoal_buffer_destroy(buffer);
     shoal_device_close(device);
     pthread_barrier_destroy(&busy.barrier);
 }
@@ -425,6 +462,7 @@ int main(void)
         SCRATCH_DEVICE_TEST(a_started_kernels_failure_reaches_whoever_waits),
         SCRATCH_DEVICE_TEST(
             a_queued_kernel_times_out_and_is_cancelled_only_if_nobody_else_holds_it),
+        SCRATCH_DEVICE_TEST(a_rehearsal_starts_an_algorithms_kernels_without_waiting),
         SCRATCH_DEVICE_TEST(closing_a_device_finishes_its_kernels_and_lets_go_of_them),
         SCRATCH_DEVICE_TEST(equal_requests_from_many_threads_build_once),
         SCRATCH_DEVICE_TEST(one_threads_cancelling_and_evicting_never_fails_another),

@@ -36,9 +36,9 @@ TEST(every_version_line_runs_and_so_does_none)
         "#version 310 es\nprecision highp float;\n",
         "#version 320 es\n",
         "#version 150\n#extension GL_ARB_compute_shader : enable\n",
-        "#version 330\n#extension GL_ARB_compute_shader : require\n"
-        "#extension GL_ARB_shader_storage_buffer_object : require\n"
-        "#extension GL_ARB_arrays_of_arrays : require\n",
+        ("#version 330\n#extension GL_ARB_compute_shader : require\n"
+         "#extension GL_ARB_shader_storage_buffer_object : require\n"
+         "#extension GL_ARB_arrays_of_arrays : require\n"),
     };
     for (size_t i = 0; i < LENGTH(heads); i++) {
         shoal_view data = U32S(21);

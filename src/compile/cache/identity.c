@@ -32,7 +32,6 @@ static int hash_notes(struct dl_phdr_info *object, size_t size, void *user)
         return 0;
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as integers. */
         const void *start = (const void *)(object->dlpi_addr + segment->p_vaddr);
         if (segment->p_type == PT_NOTE)
             build_hash = hash_bytes(start, segment->p_memsz, build_hash);

@@ -50,6 +50,7 @@ static void emit(preprocessor *pp, const char *start, size_t size, const char *o
         array_push_in(&pp->c->memory, &pp->spans, span);
     pp->last_origin = span.verbatim ? NULL : origin;
     array_reserve_in(&pp->c->memory, &pp->output, size);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a failed arena does not return. */
     memcpy(pp->output.items + pp->output.count, start, size);
     pp->output.count += size;
 }
