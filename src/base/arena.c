@@ -38,6 +38,14 @@ void *arena_take_slow(arena *memory, size_t size)
     return block->bytes;
 }
 
+bool arena_reserve(arena *memory, size_t size)
+{
+    char *room = arena_take(memory, size);
+    if (room)
+        memory->next = room;
+    return room;
+}
+
 void *arena_copy(arena *memory, const void *data, size_t size)
 {
     void *copy = arena_take(memory, size);

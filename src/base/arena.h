@@ -43,6 +43,9 @@ static inline void *arena_alloc(arena *memory, size_t size)
 #define arena_new_array(memory, type, count) \
     ((type *)arena_alloc(memory, multiply_sizes(sizeof(type), count)))
 
+/* Makes room for `size` bytes in one block. False if memory ran out. */
+bool arena_reserve(arena *memory, size_t size);
+
 void *arena_copy(arena *memory, const void *data, size_t size);
 char *arena_string(arena *memory, const char *string);
 char *arena_substring(arena *memory, const char *start, size_t length);

@@ -124,7 +124,15 @@ TEST(short_sources_with_vast_meanings_are_refused)
         "", "struct S? { a: S$, b: S$ } fn f?(p: ptr<storage, S?>) { f$(&p.a); f$(&p.b); }",
         "alias S0 = i32; fn f0(p: ptr<storage, i32>) {}", "",
         "@group(0) @binding(0) var<storage> s: S28;" OPEN "f28(&s); }"};
-    assert_outcome(&paths, 28, SHOAL_ERROR_LIMIT, "the kernel needs more than");
+    assert_outcome(&paths, 28, SHOAL_ERROR_LIMIT, "more than 65536 copies");
+}
+
+TEST(a_table_that_repeats_itself_converts_once)
+{
+    static const pattern doubling = {"", "const c? = array(c$, c$); const f? = array(f$, f$);",
+                                     "const c0 = 1; const f0 = 0.5;", "",
+                                     "const both = array(c27, f27);" OPEN "}"};
+    assert_outcome(&doubling, 27, SHOAL_OK, "");
 }
 
 int main(void)
@@ -133,6 +141,7 @@ int main(void)
         cmocka_unit_test(nesting_compiles_up_to_its_limit_and_is_refused_far_past_it),
         cmocka_unit_test(a_hundred_thousand_lines_compile),
         cmocka_unit_test(short_sources_with_vast_meanings_are_refused),
+        cmocka_unit_test(a_table_that_repeats_itself_converts_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

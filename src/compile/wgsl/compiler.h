@@ -18,7 +18,10 @@ enum {
     MAX_MEMBERS = 16383,
     MAX_CASES = 16383,
     MAX_ARGUMENTS = 65000,
-    MAX_VALUE_BYTES = 16 << 20, /* Of anything outside a buffer. */
+    MAX_WARNINGS = 100, /* With their notes. Later ones are dropped. */
+    MAX_GLOBALS = 65000,
+    MAX_EXTRA_INSTANCES = 65536, /* Of functions that are made again for other pointers. */
+    MAX_VALUE_BYTES = 16 << 20,  /* Of anything outside a buffer. */
     MAX_SPIRV_WORDS = 16 << 20,
     MAX_SPIRV_IDS = 4000000
 };
@@ -33,6 +36,7 @@ typedef struct compiler {
     arena *memory;
     jmp_buf failure;
     shoal_status status;
+    unsigned warnings;
 
     map names;   /* Text to identifier. */
     map types;   /* type_key to datatype. */

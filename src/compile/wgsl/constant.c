@@ -170,14 +170,13 @@ static bool convert_number(scalar_kind from, scalar_kind to, number *value)
 
 constant *constant_convert(compiler *c, constant *value, datatype *type, span at)
 {
+    if (value->type == type)
+        return value;
     /* Remembering conversions keeps the work linear when a large table is used often. */
-    constant **link = &value;
-    for (; *link; link = &(*link)->converted) {
+    constant **link = &value->converted;
+    for (; *link; link = &(*link)->converted)
         if ((*link)->type == type)
             return *link;
-        if (!type_is_abstract(value->type))
-            break;
-    }
 
     constant *result = constant_new(c, type);
     scalar_kind from = value->type->scalar;
@@ -191,8 +190,7 @@ constant *constant_convert(compiler *c, constant *value, datatype *type, span at
         result->items = arena_new_array(c->memory, constant *, type->count);
         for (uint32_t i = 0; i < type->count; i++)
             result->items[i] = constant_convert(c, value->items[i], type_item(type, i), at);
-    }
-    if (!*link && !type_is_abstract(type))
         *link = result;
+    }
     return result;
 }

@@ -4,6 +4,10 @@
 
 void diagnose(compiler *c, shoal_severity severity, span at, const char *format, ...)
 {
+    /* An error's own notes always follow it. */
+    c->warnings = severity == SHOAL_SEVERITY_ERROR ? 0 : c->warnings + 1;
+    if (c->warnings > MAX_WARNINGS)
+        return;
     va_list args;
     va_start(args, format);
     const char *message = arena_vprintf(c->memory, format, args);

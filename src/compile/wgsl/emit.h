@@ -50,6 +50,7 @@ typedef struct emitter {
     word_list code;    /* Finished functions, then the current one as far as its variables. */
     word_list body;    /* The rest of the current function. */
 
+    unsigned global_count;
     map interned;
     uint32_t small_constants[SMALL_CONSTANTS];
     uint32_t inputs[INPUT_COUNT];

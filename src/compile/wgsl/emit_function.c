@@ -65,6 +65,11 @@ static const place *receive_place(emitter *g, const place *p)
 
 static instance *add_instance(emitter *g, const symbol *decl, const uint32_t *types, size_t count)
 {
+    if (g->pending.count > g->c->declarations.count + MAX_EXTRA_INSTANCES)
+        reject_as(
+            g->c, SHOAL_ERROR_LIMIT, decl->at,
+            "the kernel needs more than %d copies of functions, for the pointers that they take",
+            MAX_EXTRA_INSTANCES);
     instance *made = arena_new(g->memory, instance);
     made->decl = decl;
     made->id = emit_new_id(g);

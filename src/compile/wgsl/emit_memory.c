@@ -41,6 +41,9 @@ static uint32_t wrapper_pointer_type(emitter *g, const place *variable)
 
 place *emit_global(emitter *g, datatype *type, address_space space, uint32_t initializer)
 {
+    if (++g->global_count > MAX_GLOBALS)
+        reject_as(g->c, SHOAL_ERROR_LIMIT, g->at,
+                  "the kernel needs more than %d variables outside its functions", MAX_GLOBALS);
     place *p = new_variable(g, type, space);
     p->wrapped =
         space_is_buffer(space) && !(type->kind == TYPE_STRUCT && type->holds & HOLDS_RUNTIME_ARRAY);

@@ -16,7 +16,7 @@ typedef union number {
 struct constant {
     datatype *type;
     constant **items;    /* Of an array or a struct; NULL if all are zero. */
-    constant *converted; /* Links the concrete forms that an abstract value has been given. */
+    constant *converted; /* Links the other forms that an abstract array has been given. */
 
     const struct place *place; /* The emitter's. */
     uint32_t id;

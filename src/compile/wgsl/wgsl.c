@@ -2,6 +2,9 @@
 
 static void run_stages(compiler *c, wgsl_result *result)
 {
+    /* One block, touched only as far as it is used, is kept by malloc for the next compile. Many
+     * small ones go back to the system each time, and faulting them in again doubles the cost. */
+    (void)arena_reserve(c->memory, min_u64(256 * KIB + 48 * c->request->size, 24 * MIB));
     parse_module(c);
     order_declarations(c);
     check_module(c);
