@@ -32,7 +32,7 @@ static shoal_status prime(shoal_stream *stream, const look_back *chain, const pa
 {
     chain->arguments->mode = ONLY_PUBLISH;
     TRY(pass_run(stream, work));
-    if (work->groups <= window_tiles(work))
+    if (work->groups <= window_tiles(work) || wants_single_pass(stream->device))
         return SHOAL_OK;
     pass link = *work;
     link.groups = 1;

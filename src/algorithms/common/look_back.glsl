@@ -11,12 +11,16 @@
 // the entry's owner runs, so an entry has the same bits whoever writes it.
 //
 // ARGUMENTS must have `uint mode, patience`. Before including this, define State (uint, or uvec2
-// with WIDE_STATE), IDENTITY, combine() and
-//
-//     State prepare_tile(uint tile)
-//
-// which the whole workgroup calls. It loads a tile, replacing the one before, passes at least one
-// barrier and gives the tile's aggregate.
+// with WIDE_STATE), IDENTITY and combine(). After it, define these two, which the whole workgroup
+// calls.
+
+// Loads a tile, replacing the one before, passes at least one barrier and gives its aggregate.
+State prepare_tile(uint number);
+
+// Does what can be done for the workgroup's own tile while the tiles before it catch up.
+void settle_tile(State aggregate);
+
+#include "algorithms/common/entry.glsl"
 
 // Bits of `mode`. The first two are the early dispatches of the multi-pass plan, after which every
 // entry is there to be read.
@@ -24,19 +28,12 @@ const uint ONLY_PUBLISH = 1u, ONLY_LINK = 2u, LAST_FIRST = 4u, IN_PLACE = 8u;
 
 const uint WINDOW = uint(THREADS - 1), NOTHING = ~0u;
 
-// An entry has half a word of the state in each of its words, and READY in all of them. It is
-// written only ever with one value, so it needs no fence and cannot be seen torn.
-const uint READY = 0x10000u;
-
 #if WIDE_STATE
-#define Entry uvec4
 #define ENTRY_WORDS 4
-#define FROM_ENTRY(entry) (entry.xy & 0xffffu | entry.zw << 16)
 #else
-#define Entry uvec2
 #define ENTRY_WORDS 2
-#define FROM_ENTRY(entry) (entry.x & 0xffffu | entry.y << 16)
 #endif
+#define Entry UINTS(ENTRY_WORDS)
 
 // The first window's prefix is the identity, so its entry is free for the kernel's own use.
 VIEW(entries, 0, coherent volatile, ENTRY_WORDS)
@@ -49,11 +46,6 @@ VIEW(entries, 0, coherent volatile, ENTRY_WORDS)
 
 // The latest place in the window whose entry did not come, plus one; or 0.
 shared uint last_missing;
-
-Entry to_entry(State state)
-{
-    return Entry(state & 0xffffu, state >> 16) | READY;
-}
 
 // The last thread publishes, because it seldom has an entry to read.
 bool is_publisher()
@@ -94,31 +86,24 @@ State read_window(uint end, uint patience)
     if (THREAD <= end - start && start + THREAD > 0u) {
         uint index = start + start / WINDOW + THREAD;
         Entry entry;
-        bool ready;
         do {
             entry = AT(entries, index);
-            ready = all(greaterThanEqual(entry, Entry(READY)));
-        } while (!ready && patience-- > 0u);
-        if (ready)
-            state = FROM_ENTRY(entry);
+        } while (!is_ready(entry) && patience-- > 0u);
+        if (is_ready(entry))
+            state = from_entry(entry);
         else
             atomicMax(last_missing, THREAD + 1u);
     }
     return window_reduce(state);
 }
 
-// Only after the multi-pass plan's early dispatches, and a barrier after look_back().
-State total_of_tiles(uint tiles)
-{
-    return read_window(tiles, 0u);
-}
-
-// Gives the workgroup its tile, prepared, with that tile's prefix and aggregate; or returns false
-// if the workgroup has nothing more to do. A barrier has been passed since prepare_tile().
-bool look_back(uint tiles, out uint own, out State prefix, out State aggregate)
+// Leaves the workgroup's own tile settled, and gives its prefix and aggregate; or returns false if
+// the workgroup has nothing more to do. A barrier has been passed since settle_tile().
+bool look_back(uint tiles, out State prefix, out State aggregate)
 {
     bool links = (args.mode & ONLY_LINK) != 0u;
-    own = links ? window_start(tiles) : (args.mode & LAST_FIRST) != 0u ? GROUPS - 1u - GROUP : GROUP;
+    uint own = (args.mode & LAST_FIRST) != 0u ? GROUPS - 1u - GROUP : GROUP;
+    own = links ? window_start(tiles) : own;
     if (own >= tiles)
         return false;
 
@@ -138,7 +123,9 @@ bool look_back(uint tiles, out uint own, out State prefix, out State aggregate)
             publish_aggregate(wanted, aggregate, holds_own);
             if ((args.mode & ONLY_PUBLISH) != 0u)
                 return false;
-            if (!holds_own) {
+            if (holds_own) {
+                settle_tile(aggregate);
+            } else {
                 memoryBarrierBuffer();
                 barrier();
             }

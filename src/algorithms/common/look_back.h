@@ -5,7 +5,7 @@
 
 #include "algorithms/common/tile.h"
 
-/* The slot of the tiles' entries. The first word there is the kernel's own. */
+/* The slot of the tiles' entries. The first two words there are the kernel's own. */
 enum { LOOK_BACK_SLOT = 0 };
 
 /* Part of the shader's ARGUMENTS. */
@@ -18,7 +18,7 @@ typedef struct look_back {
     look_back_arguments *arguments; /* Inside the pass's own. */
     bool wide;                      /* A state has two words. */
     bool in_place;                  /* A tile overwrites what it read. */
-    bool needs_total;               /* The kernel calls total_of_tiles(). */
+    bool needs_total;               /* Every tile is to be prepared in an earlier dispatch. */
     bool primed;                    /* Set once every tile's entry is complete. */
 } look_back;
 

@@ -34,6 +34,12 @@ pass tile_pass(const shoal_device *device, const builtin_shader *shader, const t
     return work;
 }
 
+void tile_shift_for(pass *work, shoal_view out)
+{
+    uint64_t lead = out.offset / shoal_type_size(out.type) % work->options[TILE_LANES];
+    work->groups = max_u64(divide_up(out.length + lead, tile_length(work)), 1);
+}
+
 uint64_t tile_striding_groups(const shoal_device *device, const pass *work, uint64_t tiles,
                               uint32_t threads_per_unit)
 {

@@ -29,6 +29,9 @@ typedef struct tile_tuning {
 pass tile_pass(const shoal_device *device, const builtin_shader *shader, const tile_tuning *tuning,
                shoal_view in, bool wide, uint32_t shared_bytes);
 
+/* For a kernel that defines TILE_LEAD: makes room for the shift that `out` calls for. */
+void tile_shift_for(pass *work, shoal_view out);
+
 /* In elements. */
 static inline uint64_t tile_length(const pass *work)
 {

@@ -3,16 +3,16 @@
 //
 // VECTOR_INPUT(name, slot, words) declares
 //     Bits name_element(uint i)
-//     Bits[LANES] name_vector(uint v)               elements from v * LANES, in one access
+//     Bits[LANES] name_vector(uint v)
 // and VECTOR_OUTPUT(name, slot, words) declares
 //     void name_set_element(uint i, Bits value)
 //     void name_set_vector(uint v, Bits values[LANES])
-// Vectors may be used only where IS_ALIGNED(name) holds.
+// Vectors are aligned, so vector v starts at element v * LANES - MISALIGNMENT(slot, words).
 //
 // Each view is a single block of vectors, because a second block of scalars over the same memory
 // would take another of OpenGL's bindings.
 
-#define IS_ALIGNED(name) (args.places[PASTE(name, _slot)].x % PASTE(name, _size) == 0u)
+#define MISALIGNMENT(slot, words) (args.places[slot].x / uint(4 * words) % uint(LANES))
 
 #if LANES == 4
 #define VECTOR_WORDS_1 4
@@ -29,7 +29,7 @@
 
 // Declares `vector` and `word`, which locate element i, without overflow for any i.
 #define LOCATE(name, words, i)                                                                     \
-    uint lane = args.places[PASTE(name, _slot)].x / uint(4 * words) % uint(LANES) + i % uint(LANES); \
+    uint lane = MISALIGNMENT(PASTE(name, _slot), words) + i % uint(LANES);                         \
     uint vector = i / uint(LANES) + lane / uint(LANES), word = lane % uint(LANES) * uint(words);
 
 #define GET_1(name) AT(name, vector)[word]

@@ -22,12 +22,29 @@ typedef struct histogram_job {
 
 static const builtin_shader shader = {
     "algorithms/histogram/histogram.glsl",
-    {TILE_OPTIONS, "IN_TYPE", "BINNING", "SHARED_BINS", "COPIES"}};
-enum { OPTION_IN_TYPE = TILE_OWN_OPTIONS, OPTION_BINNING, OPTION_SHARED_BINS, OPTION_COPIES };
-enum { SLOT_IN, SLOT_OUT };
+    {TILE_OPTIONS, "IN_TYPE", "BINNING", "SHARED_BINS", "COPIES", "TALLIES"}};
+enum {
+    OPTION_IN_TYPE = TILE_OWN_OPTIONS,
+    OPTION_BINNING,
+    OPTION_SHARED_BINS,
+    OPTION_COPIES,
+    OPTION_TALLIES
+};
+enum { SLOT_IN, SLOT_COUNTS, SLOT_RESULTS };
 
-static const tile_tuning tuning = {{512, 2}, 64 * KIB, {512, 4}};
-enum { THREADS_PER_UNIT = 2048, FEWEST_SHARED_BINS = 256, SHARED_COUNTERS = 2048 };
+static const tile_tuning tuning = {{1024, 1}, 8 * KIB, {1024, 4}};
+enum { THREADS_PER_UNIT = 2048, FEWEST_THREADS = 768 };
+enum { FEWEST_SHARED_BINS = 256, SHARED_COUNTERS = 2048 };
+
+/* How many workgroups the bits above a count can tally, or 0 if too few to fill the device.
+ * Clearing the output takes a command and a barrier, which only a long input makes up for. */
+static uint64_t groups_to_tally(const shoal_device *device, const pass *work, uint32_t count_bits)
+{
+    uint64_t most = count_bits < 32 ? 1ULL << (32 - count_bits) : 0;
+    bool enough = most >= work->groups ||
+                  most * work->threads >= (uint64_t)pass_compute_units(device) * FEWEST_THREADS;
+    return enough ? min_u64(most, work->groups) : 0;
+}
 
 static shoal_status run(shoal_stream *stream, const histogram_job *job)
 {
@@ -36,10 +53,13 @@ static shoal_status run(shoal_stream *stream, const histogram_job *job)
         return SHOAL_OK;
     pass work = tile_pass(device, &shader, &tuning, job->in, type_is_wide(job->in.type), 0);
     work.groups = tile_striding_groups(device, &work, work.groups, THREADS_PER_UNIT);
-    work.arguments = &job->layout;
-    work.argument_size = sizeof job->layout;
+    struct {
+        bin_layout layout;
+        uint32_t tally_shift, unused;
+    } arguments = {job->layout, floor_log2(job->in.length | 1) + 1};
+    work.arguments = &arguments;
+    work.argument_size = sizeof arguments;
     work.views[SLOT_IN] = job->in;
-    work.views[SLOT_OUT] = job->out;
     work.options[OPTION_IN_TYPE] = job->in.type;
     work.options[OPTION_BINNING] = job->method;
 
@@ -49,7 +69,18 @@ static shoal_status run(shoal_stream *stream, const histogram_job *job)
         work.options[OPTION_SHARED_BINS] = bins;
         work.options[OPTION_COPIES] = (uint32_t)max_u64(SHARED_COUNTERS / bins, 1);
     }
-    TRY(shoal_fill(stream, job->out, shoal_u32(0)));
+
+    uint64_t tallied = groups_to_tally(device, &work, arguments.tally_shift);
+    if (tallied && work.options[OPTION_SHARED_BINS]) {
+        uint64_t size = view_size(job->out);
+        TRY(stream_scratch(stream, size, size, &work.views[SLOT_COUNTS]));
+        work.views[SLOT_RESULTS] = job->out;
+        work.options[OPTION_TALLIES] = true;
+        work.groups = tallied;
+    } else {
+        TRY(shoal_fill(stream, job->out, shoal_u32(0)));
+        work.views[SLOT_COUNTS] = job->out;
+    }
     return pass_run(stream, &work);
 }
 

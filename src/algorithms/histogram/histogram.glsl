@@ -1,10 +1,12 @@
 #version 450
-// Adds to bins that have been cleared. Workgroups stride over the tiles.
+// Adds to counts that start as zeros. Workgroups stride over the tiles.
 //
 // IN_TYPE      the type of an element
 // BINNING      how an element's place in the range gives its bin
 // SHARED_BINS  each workgroup counts in this many bins of its own; or 0 to count straight to memory
 // COPIES       of each of those bins, so that threads with equal elements seldom collide
+// TALLIES      the counts are scratch, and their top bits tally the workgroups that have added to
+//              them; the last to add to a bin writes it to the output, which so needs no clearing
 
 #define BINNING_DIRECT 0
 #define BINNING_SCALED 1
@@ -14,7 +16,7 @@
 // a fixed-point number, low word first: twice an element's words of fraction and one whole word.
 #define ARGUMENTS                                                                                  \
     uvec2 low, span;                                                                               \
-    uint scale[5], bins;
+    uint scale[5], bins, tally_shift, unused;
 #include "algorithms/common/pass.glsl"
 
 #include "algorithms/common/tile.glsl"
@@ -23,6 +25,9 @@
 
 TILE_INPUT(source, 0, WORDS(IN_TYPE))
 VIEW(counts, 1, restrict, 1)
+#if TALLIES
+VIEW(results, 2, writeonly, 1)
+#endif
 
 const uint NO_BIN = ~0u;
 
@@ -96,8 +101,15 @@ void end_counting()
         uint total = 0u;
         [[unroll]] for (uint copy = 0u; copy < uint(COPIES); copy++)
             total += group_counts[bin * uint(COPIES) + (bin + copy) % uint(COPIES)];
+#if TALLIES
+        uint one_group = 1u << args.tally_shift;
+        uint before = atomicAdd(AT(counts, bin), total + one_group);
+        if (before >> args.tally_shift == GROUPS - 1u)
+            AT(results, bin) = (before & (one_group - 1u)) + total;
+#else
         if (total > 0u)
             atomicAdd(AT(counts, bin), total);
+#endif
     }
 }
 
@@ -129,15 +141,13 @@ void count(uint bin)
 void main()
 {
     check_counts();
-    uint elements = live_length(0), tiles = divide_up(elements, TILE);
-    if (GROUP >= tiles)
-        return;
+    uint elements = live_length(0);
     begin_counting();
-    for (uint tile = GROUP; tile < tiles; tile += GROUPS) {
-        uint size = tile_size(tile, elements);
+    for (uint number = GROUP; number < tile_count(elements); number += GROUPS) {
+        Tile tile = tile_at(number, elements);
         Element items[ITEMS];
-        source_load(tile, size, items);
-        FOR_ITEMS(item) count(item_place(item) < size ? bin_of(items[item]) : NO_BIN);
+        source_load(tile, items);
+        FOR_ITEMS(item) count(is_live(tile, item) ? bin_of(items[item]) : NO_BIN);
     }
     end_counting();
 }

@@ -40,6 +40,7 @@ static shoal_status run(shoal_stream *stream, const map_job *job)
     work.views[SLOT_IN] = job->in;
     work.views[SLOT_OUT] = job->out;
     work.views[SLOT_OTHER] = job->other;
+    tile_shift_for(&work, job->out);
     work.options[OPTION_KIND] = job->kind;
     work.options[OPTION_IN_TYPE] = job->in.type;
     work.options[OPTION_OTHER_TYPE] = type_as_bits(job->other.type);

@@ -22,6 +22,7 @@
 #include "algorithms/common/predicate.glsl"
 #endif
 
+#define TILE_LEAD MISALIGNMENT(1, WORDS(OUT_TYPE))
 #include "algorithms/common/tile.glsl"
 
 TILE_INPUT(source, 0, WORDS(IN_TYPE))
@@ -38,32 +39,32 @@ void main()
 {
     check_counts();
     uint elements = live_length(0);
-    if (GROUP >= divide_up(elements, TILE))
+    if (GROUP >= tile_count(elements))
         return;
-    uint size = tile_size(GROUP, elements);
+    Tile tile = tile_at(GROUP, elements);
     BITS(IN_TYPE) x[ITEMS];
     BITS(OUT_TYPE) made[ITEMS];
-    source_load(GROUP, size, x);
+    source_load(tile, x);
 
 #if KIND == KIND_MAP
-    FOR_ITEMS(item) made[item] = user_map(x[item], GROUP * TILE + item_place(item));
+    FOR_ITEMS(item) made[item] = user_map(x[item], item_index(tile, item));
 #elif KIND == KIND_ZIP
     BITS(OTHER_TYPE) y[ITEMS];
-    other_load(GROUP, size, y);
-    FOR_ITEMS(item) made[item] = user_map(x[item], y[item], GROUP * TILE + item_place(item));
+    other_load(tile, y);
+    FOR_ITEMS(item) made[item] = user_map(x[item], y[item], item_index(tile, item));
 #elif KIND == KIND_GATHER
     uint available = live_length(1), wrong = 0u;
     FOR_ITEMS(item) {
         made[item] = BITS(OUT_TYPE)(0u);
         if (x[item] < available)
             made[item] = AT(other, x[item]);
-        else if (item_place(item) < size)
-            wrong = GROUP * TILE + item_place(item) + 1u;
+        else if (is_live(tile, item))
+            wrong = item_index(tile, item) + 1u;
     }
     if (wrong != 0u)
         AT(fault, 0u) = wrong;
 #else
-    FOR_ITEMS(item) made[item] = uint(passes(x[item], GROUP * TILE + item_place(item)));
+    FOR_ITEMS(item) made[item] = uint(passes(x[item], item_index(tile, item)));
 #endif
-    results_store(GROUP, size, made);
+    results_store(tile, made);
 }

@@ -13,11 +13,11 @@ enum { SLOT_SCRATCH, SLOT_IN, SLOT_VALUES, SLOT_OUTPUTS };
 enum { SLOT_OFFSETS = SLOT_VALUES, SLOT_FAULT = SLOT_OUTPUTS + 1 };
 
 /* The scratch of reduce.glsl, in bytes. */
-enum { PARTIAL_BYTES = 16, RESULTS_AT = 16, RESULT_BYTES = 8, PARTIALS_AT = 32 };
+enum { ENTRY_BYTES = 16, RESULTS_AT = 16, RESULT_BYTES = 8, PARTIALS_AT = 32 };
 
-static const tile_tuning whole_tuning = {{256, 4}, 0, {256, 4}};
+static const tile_tuning whole_tuning = {{256, 4}, 64 * KIB, {512, 4}};
 static const tile_tuning segments_tuning = {{256, 8}, 0, {256, 8}};
-enum { THREADS_PER_UNIT = 2048 };
+enum { THREADS_PER_UNIT = 1024 };
 
 /* Up to this length, one workgroup reads even the whole input sooner than another dispatch runs. */
 enum { LONGEST_WITHOUT_TILES = 1 << 16 };
@@ -71,8 +71,9 @@ shoal_status reduce_whole(shoal_stream *stream, const reduction *job)
     uint64_t pieces = divide_up(work.groups, piece_tiles), piece_length = piece_tiles * tile;
     work.groups = tile_striding_groups(device, &work, piece_tiles, THREADS_PER_UNIT);
     arguments.partial_count = (uint32_t)(pieces * work.groups);
-    TRY(stream_scratch(stream, PARTIALS_AT + (uint64_t)arguments.partial_count * PARTIAL_BYTES,
-                       sizeof(uint32_t), &work.views[SLOT_SCRATCH]));
+    bool pairs = job->how.op == SHOAL_OP_MIN_MAX || job->how.op >= OP_ARGMIN;
+    uint64_t scratch_size = PARTIALS_AT + pieces * work.groups * ENTRY_BYTES * (pairs ? 2 : 1);
+    TRY(stream_scratch(stream, scratch_size, scratch_size, &work.views[SLOT_SCRATCH]));
     work.views[SLOT_IN] = job->in;
     work.views[SLOT_VALUES] = job->values;
     bind_outputs(device, job, &work);

@@ -11,10 +11,11 @@
     uint piece_start, piece_length, first_partial, partial_count;
 #include "algorithms/common/pass.glsl"
 
+#include "algorithms/common/entry.glsl"
 #include "algorithms/common/operator.glsl"
 #include "algorithms/common/tile.glsl"
 
-VIEW(scratch, 0, coherent, 4)
+VIEW(scratch, 0, coherent volatile, 4)
 const uint ARRIVALS = 0u, RESULTS = 1u, PARTIALS = 2u;
 
 #include "algorithms/reduce/tiles.glsl"
@@ -28,12 +29,58 @@ VIEW(second_output, 4, writeonly, WORDS(SECOND_TYPE))
 
 shared bool is_last;
 
+// A partial result is one entry, or two for a pair.
+#ifdef HAS_SECOND
+
+void put_partial(uint index, State state)
+{
+    AT(scratch, PARTIALS + 2u * index) = to_entry(state.xy);
+    AT(scratch, PARTIALS + 2u * index + 1u) = to_entry(state.zw);
+}
+
+bool get_partial(uint index, out State state)
+{
+    uvec4 first = AT(scratch, PARTIALS + 2u * index);
+    uvec4 second = AT(scratch, PARTIALS + 2u * index + 1u);
+    state = State(from_entry(first), from_entry(second));
+    return is_ready(first & second);
+}
+
+#else
+
+void put_partial(uint index, State state)
+{
+    AT(scratch, PARTIALS + index) = to_entry(two_words(state));
+}
+
+bool get_partial(uint index, out State state)
+{
+    uvec4 entry = AT(scratch, PARTIALS + index);
+    state = State(from_entry(entry));
+    return is_ready(entry);
+}
+
+#endif
+
+// Every workgroup has made its store by now, so this waits only for memory, and not for them to
+// run. That is quicker than a fence on each side.
+State combine_partials()
+{
+    State state = IDENTITY;
+    for (uint i = THREAD; i < args.partial_count; i += uint(THREADS)) {
+        State partial;
+        while (!get_partial(i, partial)) {}
+        state = combine(state, partial);
+    }
+    return group_reduce(state);
+}
+
 void write_results(State state)
 {
 #ifdef HAS_SECOND
     AT(scratch, RESULTS) = PAIR(lower(state), lower_second(state));
 #else
-    AT(scratch, RESULTS) = four_words(lower(state));
+    AT(scratch, RESULTS) = uvec4(two_words(lower(state)), 0u, 0u);
 #endif
 #if OUTPUTS & 1
     AT(first_output, 0u) = lower(state);
@@ -47,26 +94,20 @@ void main()
 {
     check_counts();
     uint elements = min(max(live_length(0), args.piece_start) - args.piece_start, args.piece_length);
-    uint tiles = divide_up(elements, TILE);
     State state = IDENTITY;
-    for (uint tile = GROUP; tile < tiles; tile += GROUPS)
-        state = combine(state, reduce_items(tile, tile_size(tile, elements), args.piece_start));
+    for (uint tile = GROUP; tile < tile_count(elements); tile += GROUPS)
+        state = combine(state, reduce_items(tile_at(tile, elements), args.piece_start));
     state = group_reduce(state);
 
     if (args.partial_count > 1u) {
         if (THREAD == 0u) {
-            AT(scratch, PARTIALS + args.first_partial + GROUP) = four_words(state);
-            memoryBarrierBuffer();
+            put_partial(args.first_partial + GROUP, state);
             is_last = atomicAdd(AT(scratch, ARRIVALS).x, 1u) == args.partial_count - 1u;
         }
         barrier();
         if (!is_last)
             return;
-        memoryBarrierBuffer();
-        state = IDENTITY;
-        for (uint i = THREAD; i < args.partial_count; i += uint(THREADS))
-            state = combine(state, State(AT(scratch, PARTIALS + i)));
-        state = group_reduce(state);
+        state = combine_partials();
     }
     if (THREAD == 0u)
         write_results(state);

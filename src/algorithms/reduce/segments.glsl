@@ -75,7 +75,7 @@ void reduce_segments()
     }
     if (GROUP >= elements / TILE || !lies_in_one_segment(GROUP * TILE, (GROUP + 1u) * TILE))
         return;
-    State state = group_reduce(reduce_items(GROUP, TILE, 0u));
+    State state = group_reduce(reduce_items(tile_at(GROUP, elements), 0u));
     if (THREAD == 0u)
         AT(partials, GROUP) = state;
 }

@@ -11,31 +11,24 @@ TILE_INPUT(values, 2, WORDS(VALUE_TYPE))
 #define GROUP_IDENTITY IDENTITY
 #include "algorithms/common/group.glsl"
 
-// Partial results are kept as four words, whatever the state.
-#ifdef HAS_SECOND
-#define four_words(state) (state)
-#else
-#define four_words(state) uvec4(two_words(state), 0u, 0u)
-#endif
-
 // Combines the thread's items of a tile. `first_index` is the index of the view's first element.
-State reduce_items(uint tile, uint size, uint first_index)
+State reduce_items(Tile tile, uint first_index)
 {
     Element elements[ITEMS];
-    source_load(tile, size, elements);
+    source_load(tile, elements);
 #if HAS_VALUES
     Value seconds[ITEMS];
-    values_load(tile, size, seconds);
+    values_load(tile, seconds);
 #endif
     State state = IDENTITY;
     FOR_ITEMS(item) {
 #if HAS_VALUES
         State more = combine(state, lift(elements[item], seconds[item]));
 #else
-        uint index = first_index + tile * TILE + item_place(item);
+        uint index = first_index + item_index(tile, item);
         State more = combine(state, lift(elements[item], index));
 #endif
-        state = item_place(item) < size ? more : state;
+        state = is_live(tile, item) ? more : state;
     }
     return state;
 }

@@ -27,6 +27,7 @@ static shoal_status run(shoal_stream *stream, const scan_job *job)
     work.argument_size = sizeof arguments;
     work.views[SLOT_IN] = job->in;
     work.views[SLOT_OUT] = job->out;
+    tile_shift_for(&work, job->out);
     TRY(fold_apply(stream, &job->how, &work, &arguments.fold));
 
     look_back chain = {&arguments.chain, .wide = type_is_wide(job->how.type),

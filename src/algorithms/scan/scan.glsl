@@ -7,6 +7,8 @@
 #include "algorithms/common/pass.glsl"
 
 #include "algorithms/common/operator.glsl"
+
+#define TILE_LEAD MISALIGNMENT(2, WORDS(TYPE))
 #include "algorithms/common/tile.glsl"
 
 TILE_INPUT(source, 1, WORDS(IN_TYPE))
@@ -22,16 +24,21 @@ TILE_OUTPUT(results, 2, WORDS(TYPE))
 #define ROW_COMBINE combine
 #include "algorithms/common/rows.glsl"
 
+#define WIDE_STATE (TYPE >= U64)
+#include "algorithms/common/look_back.glsl"
+
 uint elements;
+Tile tile;
 State states[ITEMS];
 
 // Items past the end need no masking: they reach only each other and the last tile's aggregate.
-State prepare_tile(uint tile)
+State prepare_tile(uint number)
 {
-    uint size = tile_size(tile, elements);
+    tile = tile_at(number, elements);
     Element loaded[ITEMS];
-    source_load(tile, size, loaded);
-    FOR_ITEMS(item) states[item] = lift(loaded[item], tile * TILE + item_place(item));
+    source_load(tile, loaded);
+    FOR_ITEMS(item) states[item] = lift(loaded[item], item_index(tile, item));
+    FOR_LANES(lane) states[lane] = item_place(lane) < tile.first ? IDENTITY : states[lane];
 
     State totals[ROWS];
     FOR_ROWS(row) {
@@ -42,16 +49,14 @@ State prepare_tile(uint tile)
     return scan_rows(totals);
 }
 
-#define WIDE_STATE (TYPE >= U64)
-#include "algorithms/common/look_back.glsl"
+void settle_tile(State aggregate) {}
 
 void main()
 {
     check_counts();
     elements = live_length(0);
-    uint tile;
     State prefix, aggregate;
-    if (!look_back(divide_up(elements, TILE), tile, prefix, aggregate))
+    if (!look_back(tile_count(elements), prefix, aggregate))
         return;
 
     // The prefix comes in last, so that a large one rounds each sum of floats only once.
@@ -64,5 +69,5 @@ void main()
             running = next;
         }
     }
-    results_store(tile, tile_size(tile, elements), states);
+    results_store(tile, states);
 }

@@ -24,7 +24,6 @@ typedef enum column_kind {
     COLUMN_LENGTHS
 } column_kind;
 
-/* A thread's flags are the bits of one word, so it has at most 8 rows. */
 static const tile_tuning tuning = {{256, 4}, 64 * KIB, {256, 8}};
 enum { PACKED_BYTES_PER_VECTOR = 16 };
 

@@ -6,7 +6,8 @@
 // IN_TYPE        the type of the view that is tested
 // TEST           what flags an element of it
 // FIRST, SECOND  what goes to each output; FIRST_TYPE and SECOND_TYPE are U32 or U64
-// PARTITION      the elements that are not flagged follow the others
+// PARTITION      the elements that are not flagged follow the others, which an earlier dispatch
+//                has counted into the entries' second word
 // COUNT_VIEW     the number flagged goes to a view of its own, not to the entries' first word
 
 #define TEST_COMPARISON 0
@@ -75,23 +76,35 @@ State combine(State a, State b)
 #endif
 #define IDENTITY State(0u)
 
+#include "algorithms/common/look_back.glsl"
+
 uint elements;
+Tile tile;
 BITS(IN_TYPE) items[ITEMS];
-uint flags; // A bit for each item.
-const uint ROW_FLAGS = (1u << LANES) - 1u;
+
+// A bit for each item.
+const uint FLAG_WORDS = (ITEMS + 31u) / 32u;
+uint flags[FLAG_WORDS];
 
 bool is_flagged(uint item)
 {
-    return (flags & 1u << item) != 0u;
+    return (flags[item / 32u] & (1u << item % 32u)) != 0u;
 }
 
-void flag_items(uint tile, uint size)
+uint flagged_in_row(uint row)
 {
-    flags = 0u;
+    uint item = item_at(row, 0u);
+    return uint(bitCount(flags[item / 32u] & (((1u << LANES) - 1u) << item % 32u)));
+}
+
+void flag_items()
+{
+    [[unroll]] for (uint word = 0u; word < FLAG_WORDS; word++)
+        flags[word] = 0u;
     FOR_ROWS(row) {
-        uint first = item_place(item_at(row, 0u));
 #if TEST == TEST_RUN_START
-        BITS(IN_TYPE) before = tested_element(max(tile * TILE + min(first, size), 1u) - 1u);
+        uint first = tile.start + min(item_place(item_at(row, 0u)), tile.end);
+        BITS(IN_TYPE) before = tested_element(max(first, 1u) - 1u);
 #endif
         FOR_LANES(lane) {
             uint item = item_at(row, lane);
@@ -99,115 +112,81 @@ void flag_items(uint tile, uint size)
             bool flagged = items[item] != before;
             before = items[item];
 #else
-            bool flagged = passes(items[item], tile * TILE + first + lane);
+            bool flagged = passes(items[item], item_index(tile, item));
 #endif
-            flags |= flagged ? 1u << item : 0u;
+            flags[item / 32u] |= flagged ? 1u << item % 32u : 0u;
         }
     }
 #if TEST == TEST_RUN_START
-    flags |= uint(tile + THREAD == 0u);
+    flags[0] |= uint(tile.number + THREAD == 0u);
 #endif
-    if (size < TILE) {
-        FOR_ITEMS(item) flags &= item_place(item) < size ? ~0u : ~(1u << item);
+    if (!is_full(tile)) {
+        FOR_ITEMS(item) flags[item / 32u] &= is_live(tile, item) ? ~0u : ~(1u << item % 32u);
     }
 }
 
-State prepare_tile(uint tile)
+uint last_flagged_index()
 {
-    uint size = tile_size(tile, elements);
-    tested_load(tile, size, items);
-    flag_items(tile, size);
+    uint index = 0u;
+    [[unroll]] for (uint word = 0u; word < FLAG_WORDS; word++) {
+        if (flags[word] != 0u)
+            index = item_index(tile, 32u * word + uint(findMSB(flags[word])));
+    }
+    return index;
+}
+
+State prepare_tile(uint number)
+{
+    tile = tile_at(number, elements);
+    tested_load(tile, items);
+    flag_items();
 
     uint counts[ROWS];
-    FOR_ROWS(row) counts[row] = uint(bitCount(flags & (ROW_FLAGS << item_at(row, 0u))));
-#if SECOND == COLUMN_LENGTHS
-    uint last = flags != 0u ? tile * TILE + item_place(uint(findMSB(flags))) : 0u;
-    return State(scan_rows(counts), latest_reduce(last));
-#else
-    return scan_rows(counts);
-#endif
-}
-
-#include "algorithms/common/look_back.glsl"
-
-// Where this tile's elements go.
-uint flagged_before[ROWS]; // In the tile, before each of the thread's vectors.
-uint flagged_count, flagged_start;
-uint packed_count, others_start;
-
-uint output_index(uint place)
-{
+    FOR_ROWS(row) counts[row] = flagged_in_row(row);
+    uint count = scan_rows(counts);
 #if PARTITION
-    if (place >= flagged_count)
-        return others_start + (place - flagged_count);
+    if ((args.mode & ONLY_PUBLISH) != 0u && THREAD == 0u)
+        atomicAdd(AT(entries, 0u).y, count);
 #endif
-    return flagged_start + place;
+#if SECOND == COLUMN_LENGTHS
+    return State(count, latest_reduce(last_flagged_index()));
+#else
+    return count;
+#endif
 }
 
-// The high words of a 64-bit column follow all of its low words.
-const uint HIGH_WORDS = EXCHANGE_ROOM - TILE;
+// Where the tile's elements go.
+uint flagged_before[ROWS]; // In the tile, before each of the thread's vectors.
+uint flagged_count, flagged_start, others_start;
 
-void put_packed(uint place, uint value)
-{
-    exchange[place] = value;
-}
+#include "algorithms/select/packing.glsl"
 
-void put_packed(uint place, uvec2 value)
-{
-    exchange[place] = value.x;
-    exchange[HIGH_WORDS + place] = value.y;
-}
-
-#define GET_PACKED_1(place) exchange[place]
-#define GET_PACKED_2(place) uvec2(exchange[place], exchange[HIGH_WORDS + place])
-
-// In a partition, items past the end are not flagged, and so are packed after all the live ones.
-#define PACK(column)                                                                               \
-    barrier();                                                                                     \
-    FOR_ROWS(row) {                                                                                \
-        uint rank = flagged_before[row];                                                           \
-        FOR_LANES(lane) {                                                                          \
-            uint item = item_at(row, lane);                                                        \
-            if (PARTITION != 0)                                                                    \
-                put_packed(is_flagged(item) ? rank : flagged_count + item_place(item) - rank,      \
-                           column[item]);                                                          \
-            else if (is_flagged(item))                                                             \
-                put_packed(rank, column[item]);                                                    \
-            rank += uint(is_flagged(item));                                                        \
-        }                                                                                          \
-    }                                                                                              \
-    barrier();
-
-#define WRITE_PACKED(view, type)                                                                   \
-    for (uint place = THREAD; place < packed_count; place += uint(THREADS))                        \
-        AT(view, output_index(place)) = PASTE(GET_PACKED_, WORDS(type))(place);
-
-void write_first(uint tile, uint size)
+void pack_first()
 {
 #if FIRST == COLUMN_TESTED
     PACK(items)
 #elif FIRST == COLUMN_LOADED
     BITS(FIRST_TYPE) column[ITEMS];
-    first_input_load(tile, size, column);
+    first_input_load(tile, column);
     PACK(column)
-#endif
-#if FIRST
-    WRITE_PACKED(first_output, FIRST_TYPE)
 #endif
 }
 
-void write_second(uint tile, uint size, State prefix)
+void pack_second()
 {
 #if SECOND
     BITS(SECOND_TYPE) column[ITEMS];
 #if SECOND == COLUMN_LOADED
-    second_input_load(tile, size, column);
+    second_input_load(tile, column);
 #else
-    FOR_ITEMS(item) column[item] = tile * TILE + item_place(item);
+    FOR_ITEMS(item) column[item] = item_index(tile, item);
 #endif
     PACK(column)
 #endif
+}
 
+void write_second(State prefix)
+{
 #if SECOND == COLUMN_LENGTHS
     // The start of a run gives the length of the one before.
     for (uint place = THREAD; place < flagged_count; place += uint(THREADS)) {
@@ -217,6 +196,20 @@ void write_second(uint tile, uint size, State prefix)
     }
 #elif SECOND
     WRITE_PACKED(second_output, SECOND_TYPE)
+#endif
+}
+
+void settle_tile(State aggregate)
+{
+    flagged_count = uint(aggregate);
+    if (packed_count() == 0u)
+        return;
+    barrier();
+    FOR_ROWS(row) flagged_before[row] = row_prefix(row);
+#if FIRST
+    pack_first();
+#else
+    pack_second();
 #endif
 }
 
@@ -237,26 +230,30 @@ void main()
 {
     check_counts();
     elements = live_length(0);
-    uint tile, tiles = divide_up(elements, TILE);
+    uint tiles = tile_count(elements);
     if (tiles == 0u && GROUP + THREAD == 0u)
         write_total(IDENTITY);
-    State prefix, aggregate;
-    if (!look_back(tiles, tile, prefix, aggregate))
-        return;
-    if (tile == tiles - 1u && THREAD == 0u)
-        write_total(combine(prefix, aggregate));
-
-    uint size = tile_size(tile, elements);
-    FOR_ROWS(row) flagged_before[row] = row_prefix(row);
-    flagged_start = uint(prefix);
-    flagged_count = uint(aggregate);
-    packed_count = PARTITION != 0 ? size : flagged_count;
 #if PARTITION
-    barrier();
-    others_start = total_of_tiles(tiles) + (tile * TILE - flagged_start);
+    uint all_flagged = AT(entries, 0u).y;
 #endif
-    if (packed_count > 0u) {
-        write_first(tile, size);
-        write_second(tile, size, prefix);
-    }
+    State prefix, aggregate;
+    if (!look_back(tiles, prefix, aggregate))
+        return;
+    if (tile.number == tiles - 1u && THREAD == 0u)
+        write_total(combine(prefix, aggregate));
+    if (packed_count() == 0u)
+        return;
+
+    flagged_start = uint(prefix);
+#if PARTITION
+    others_start = all_flagged + (tile.start - flagged_start);
+#endif
+#if FIRST
+    WRITE_PACKED(first_output, FIRST_TYPE)
+#endif
+#if FIRST && SECOND
+    pack_second();
+    barrier();
+#endif
+    write_second(prefix);
 }
