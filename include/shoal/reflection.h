@@ -120,6 +120,8 @@ typedef struct shoal_reflection {
     size_t constant_count;
     const shoal_sampling *samplings;
     size_t sampling_count;
+    const char *const *print_formats; /* One for each call of printf, in a normal form. */
+    size_t print_format_count;
     bool narrowed_f64; /* It was written with f64, which its blocks hold, but computes in f32. */
     SHOAL_RESERVED(8);
 } shoal_reflection;

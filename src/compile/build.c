@@ -45,6 +45,26 @@ static shoal_status finish_code(arena *scratch, const shoal_kernel_desc *desc, s
     return SHOAL_OK;
 }
 
+/* SPIR-V has no positions, so a printf that is wrong is found again by its format. */
+static void check_prints(compiler *c, const source *assembled, bool is_text, shoal_module *module)
+{
+    const char *format = NULL;
+    shoal_status status =
+        spirv_reflect_prints(&module->memory, module->code, &module->reflection, &format);
+    if (status == SHOAL_OK)
+        return;
+    if (!format)
+        compiler_stop(c, status);
+    c->memory.on_failure = &c->escape;
+    size_t plain = strcspn(format, "\n\r\t\"\\");
+    const char *start =
+        arena_printf(&c->memory, "\"%.*s%s", (int)plain, format, format[plain] ? "\\" : "\"");
+    const char *found = is_text ? strstr(assembled->text, start) : NULL;
+    bool is_sure = found && !strstr(found + 1, start);
+    compiler_fail(c, status, assembled, is_sure ? (size_t)(found - assembled->text) : NO_OFFSET,
+                  "%s", arena_string(&c->memory, shoal_last_error()));
+}
+
 static shoal_status run_stages(compiler *c, shoal_module *module, record_reader key,
                                const shoal_env *env)
 {
@@ -60,6 +80,7 @@ static shoal_status run_stages(compiler *c, shoal_module *module, record_reader 
 
     c->memory.on_failure = NULL;
     TRY(error_context(finish_code(&c->memory, desc, made.code, module), "%s", desc->label));
+    check_prints(c, &assembled.code, is_text, module);
     keep(c, module, &input, is_text ? assembled.code.text : "", &made);
     return SHOAL_OK;
 }

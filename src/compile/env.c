@@ -46,7 +46,8 @@ typedef enum field_reach {
     X(IMAGE_SIZE,        "image_size",        AT_MOST,   DEVICE, 2048,      32768) \
     X(IMAGE_SIZE_3D,     "image_size_3d",     AT_MOST,   DEVICE, 256,       16384) \
     X(IMAGE_SIZE_CUBE,   "image_size_cube",   AT_MOST,   DEVICE, 2048,      32768) \
-    X(IMAGE_LAYERS,      "image_layers",      AT_MOST,   DEVICE, 256,       2048)
+    X(IMAGE_LAYERS,      "image_layers",      AT_MOST,   DEVICE, 256,       2048) \
+    X(LOOP_STEPS,        "loop_steps",        FIXED,     DEVICE, 0,         0)
 /* clang-format on */
 
 #define LIMIT_INFO(limit, name, kind, reach, portable, widest) \

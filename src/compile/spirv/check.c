@@ -77,8 +77,9 @@ static shoal_status check_bindings(const shoal_reflection *reflection, const sho
                     "storage images"));
     TRY(check_limit(env, SHOAL_LIMIT_TEXTURES, counts[SHOAL_BINDING_TEXTURE] + both, "textures"));
     TRY(check_limit(env, SHOAL_LIMIT_SAMPLERS, counts[SHOAL_BINDING_SAMPLER] + both, "samplers"));
-    TRY(check_limit(env, SHOAL_LIMIT_STORAGE_BINDINGS, counts[SHOAL_BINDING_STORAGE],
-                    "storage bindings"));
+    bool prints = reflection->print_format_count != 0;
+    TRY(check_limit(env, SHOAL_LIMIT_STORAGE_BINDINGS, counts[SHOAL_BINDING_STORAGE] + prints,
+                    prints ? "storage bindings, one of them for printf" : "storage bindings"));
     return check_limit(env, SHOAL_LIMIT_UNIFORM_BINDINGS, counts[SHOAL_BINDING_UNIFORM],
                        "uniform bindings");
 }

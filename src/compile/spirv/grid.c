@@ -65,8 +65,7 @@ void ir_split_grid(ir_module *m, const uint32_t group_size[3], uint32_t binding)
         uint32_t value =
             whole_grid_value(m, piece, which, ir_pointee(m, variable->id)->id, group_size);
         /* Its name goes too: GLSL reserves it for the real one. */
-        while (m->ids.items[variable->id].notes)
-            ir_remove(m, m->ids.items[variable->id].notes);
+        ir_forget_notes(m, variable->id);
         make_private(m, variable);
         variable->args[0] = SpvStorageClassPrivate;
         ir_move(m, variable, NULL);

@@ -203,13 +203,17 @@ void ir_move(ir_module *m, ir_inst *inst, ir_inst *before)
     link_before(m, inst, before);
 }
 
+void ir_forget_notes(ir_module *m, uint32_t id)
+{
+    for (ir_inst **note = &m->ids.items[id].notes; *note; *note = (*note)->sibling)
+        list_remove(&m->sections[(*note)->section], &(*note)->link);
+}
+
 void ir_remove(ir_module *m, ir_inst *inst)
 {
     list_remove(&m->sections[inst->section], &inst->link);
     if (inst->id) {
-        ir_id *id = &m->ids.items[inst->id];
-        for (; id->notes; id->notes = id->notes->sibling)
-            list_remove(&m->sections[id->notes->section], &id->notes->link);
+        ir_forget_notes(m, inst->id);
     } else if (is_note(inst)) {
         ir_inst **link = &m->ids.items[inst->args[0]].notes;
         while (*link != inst)

@@ -80,6 +80,11 @@ shoal_status ir_run(arena *memory, spirv_code code, ir_pass *pass, void *context
 /* A zeroed table with an item for each id that exists now. */
 #define ir_table(m, type) arena_new_array(&(m)->scratch, type, (m)->ids.count)
 
+/* Declares `at` as each instruction of valid code in turn, for what needs no parse. */
+#define spirv_for_each(at, code)                                \
+    for (const uint32_t *(at) = (code).words + IR_HEADER_WORDS; \
+         (at) < (code).words + (code).count; (at) += *(at) >> SpvWordCountShift)
+
 /* Looking things up. */
 
 static inline ir_inst *ir_first(const ir_module *m, ir_section section)
@@ -216,7 +221,8 @@ ir_inst *ir_insert(ir_module *m, ir_section section, ir_inst *before, SpvOp op, 
 void ir_rewrite(ir_module *m, ir_inst *inst, SpvOp op, ir_words args);
 void ir_move(ir_module *m, ir_inst *inst, ir_inst *before);
 
-/* The names and decorations of its id go with it. */
+/* Removes the names and decorations of an id. They also go with its instruction. */
+void ir_forget_notes(ir_module *m, uint32_t id);
 void ir_remove(ir_module *m, ir_inst *inst);
 
 void ir_decorate(ir_module *m, uint32_t id, uint32_t member, SpvDecoration which, ir_words values);

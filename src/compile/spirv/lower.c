@@ -2,6 +2,7 @@
 #include "compile/spirv/spirv.h"
 
 typedef struct lowering {
+    bool reports;
     const shoal_reflection *reflection;
     const shoal_env *env;
     const lower_options *options;
@@ -54,11 +55,18 @@ static void lower(ir_module *m, void *context)
     const uint32_t *group_size = job->reflection->group_size;
     ir_fold_constants(m);
     uint32_t next_binding = number_bindings(m, job->reflection);
-    ir_strip_debug_info(m);
+    ir_strip_debug_info(m, job->reflection->print_format_count != 0);
     ir_strip_unused(m);
     fix_group_size(m, group_size);
     if (job->options->check_bounds)
         ir_check_bounds(m, job->env, group_size);
+    if (job->reports) {
+        uint32_t report = ir_declare_report(m, next_binding++);
+        if (job->reflection->print_format_count)
+            ir_lower_prints(m, report);
+        if (job->env->limits[SHOAL_LIMIT_LOOP_STEPS])
+            ir_watch_loops(m, report);
+    }
     if (job->options->split_grid)
         ir_split_grid(m, group_size, next_binding);
     rewrite_entry_point(m);
@@ -68,5 +76,6 @@ shoal_status spirv_lower(arena *memory, spirv_code code, const shoal_reflection 
                          const shoal_env *env, const lower_options *options, spirv_code *result)
 {
     TRY(spirv_check_version(code, env));
-    return ir_run(memory, code, lower, &(lowering){reflection, env, options}, result);
+    lowering job = {spirv_reports(code, reflection, env), reflection, env, options};
+    return ir_run(memory, code, lower, &job, result);
 }

@@ -17,6 +17,21 @@ typedef struct grid_piece {
     uint32_t total_groups[4];
 } grid_piece;
 
+/* The words of the storage block through which a kernel reports to the host. They start as zero.
+ * A kernel that does not print needs only the first. */
+enum {
+    REPORT_LOOP_CUT, /* Not zero if the driver ended a loop early. */
+    REPORT_CLAIMED,  /* Words that messages have asked for. */
+    REPORT_WRITTEN,  /* Words that hold messages. */
+    REPORT_DROPPED,  /* Messages that did not fit: 64 bits, the low word first. */
+    /* To the end of the view: a format's index, then its numbers as format_message() takes them. */
+    REPORT_MESSAGES = REPORT_DROPPED + 2
+};
+
+/* Whether the lowered kernel has that block, as the binding after its own and before any
+ * grid_piece: it prints, or has loops that `env` may cut short. */
+bool spirv_reports(spirv_code code, const shoal_reflection *reflection, const shoal_env *env);
+
 typedef struct lower_options {
     /* Make out-of-range access harmless: reads from buffers give zero and writes are discarded,
      * and no index leaves its variable. What `env`'s robust access covers is left to it. */

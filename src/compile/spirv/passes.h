@@ -60,12 +60,22 @@ bool ir_takes_sampler(const ir_inst *inst);
 void ir_reflect_samplings(ir_module *m, const ir_use *uses, const ir_resource *resources,
                           shoal_reflection *result);
 
-/* strip.c: debugging instructions, other than printf, need a device extension and may refer to
+/* strip.c: debugging instructions need a device extension and may refer to
  * anything. What the entry point does not use has no place in a pipeline's layout. */
-void ir_strip_debug_info(ir_module *m);
+void ir_strip_debug_info(ir_module *m, bool keep_prints);
 void ir_strip_unused(ir_module *m);
 
 #define IR_PRINTF_SET "NonSemantic.DebugPrintf"
+
+/* report.c: declares lower.h's report block, and points to one of its words. `index` is an id. */
+uint32_t ir_declare_report(ir_module *m, uint32_t binding);
+uint32_t ir_report_word(ir_module *m, uint32_t report, uint32_t index);
+
+/* print.c: turns each printf into a message in the report. */
+void ir_lower_prints(ir_module *m, uint32_t report);
+
+/* loops.c: makes the kernel report it if the driver ends a loop early. */
+void ir_watch_loops(ir_module *m, uint32_t report);
 
 /* grid.c */
 void ir_split_grid(ir_module *m, const uint32_t group_size[3], uint32_t binding);

@@ -150,8 +150,7 @@ static void specialize(ir_module *m, void *context)
 static bool is_specialized(spirv_code code, const shoal_kernel_desc *desc)
 {
     size_t matches = 0;
-    for (size_t at = IR_HEADER_WORDS; at < code.count; at += code.words[at] >> SpvWordCountShift) {
-        const uint32_t *words = &code.words[at];
+    spirv_for_each (words, code) {
         if ((words[0] & SpvOpCodeMask) != SpvOpEntryPoint) {
             if (matches)
                 break;

@@ -33,6 +33,11 @@ shoal_status spirv_reflect(arena *memory, spirv_code code, shoal_reflection *res
 shoal_status spirv_narrow(arena *memory, spirv_code code, shoal_reflection *reflection,
                           spirv_code *result);
 
+/* Checks each printf against its arguments and adds its format to the reflection. If one does not
+ * match, `culprit` is its format. */
+shoal_status spirv_reflect_prints(arena *memory, spirv_code code, shoal_reflection *reflection,
+                                  const char **culprit);
+
 /* Refuses a kernel that needs a feature which `env` lacks, or that passes one of its limits. */
 shoal_status spirv_check(const shoal_reflection *reflection, const shoal_env *env);
 

@@ -1,29 +1,27 @@
 /* Removing what a driver has no use for. */
 #include "compile/spirv/passes.h"
 
-static bool is_debug_info(const char *set_name)
+static bool is_debug_info(const char *set_name, bool keep_prints)
 {
     return strncmp(set_name, "NonSemantic.", strlen("NonSemantic.")) == 0 &&
-           strcmp(set_name, IR_PRINTF_SET) != 0;
+           !(keep_prints && strcmp(set_name, IR_PRINTF_SET) == 0);
 }
 
-void ir_strip_debug_info(ir_module *m)
+void ir_strip_debug_info(ir_module *m, bool keep_prints)
 {
     bool found = false;
-    bool prints = false;
     ir_for_each (inst, m, IR_IMPORTS) {
-        prints |= strcmp(ir_string(inst, 0), IR_PRINTF_SET) == 0;
-        if (is_debug_info(ir_string(inst, 0))) {
+        if (is_debug_info(ir_string(inst, 0), keep_prints)) {
             ir_remove(m, inst);
             found = true;
         }
     }
     ir_for_each (inst, m, IR_EXTENSIONS)
-        if (!prints && strcmp(ir_string(inst, 0), "SPV_KHR_non_semantic_info") == 0)
+        if (!keep_prints && strcmp(ir_string(inst, 0), "SPV_KHR_non_semantic_info") == 0)
             ir_remove(m, inst);
     for (ir_section section = IR_GLOBALS; found && section <= IR_CODE; section++)
         ir_for_each (inst, m, section)
-            if (is_debug_info(ir_set_name(m, inst)))
+            if (is_debug_info(ir_set_name(m, inst), keep_prints))
                 ir_remove(m, inst);
 }
 

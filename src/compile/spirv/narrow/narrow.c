@@ -133,7 +133,7 @@ static void narrow(ir_module *m, void *context)
 {
     (void)context;
     ir_fold_constants(m);
-    ir_strip_debug_info(m);
+    ir_strip_debug_info(m, true);
     narrower n = {.m = m, .pair = ir_vector_type(m, ir_u32_type(m), 2)};
     n.holds_f64 = find_f64_types(&n);
     rewrite_operations(&n);
