@@ -64,10 +64,15 @@ struct expr {
                 uint8_t swizzle[4];
             };
         };
-        expr *callee;
         struct {
-            const struct builtin *builtin;
-            const char *roles; /* For a texture function, each operand's letter. */
+            union {
+                expr *callee;
+                const struct builtin *builtin;
+            };
+            union {
+                const char *roles;  /* For a texture function, each operand's letter. */
+                const char *format; /* For debugPrintf(), the string before its operands. */
+            };
         };
     };
     expr *operands[];

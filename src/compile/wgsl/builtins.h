@@ -12,6 +12,7 @@ typedef enum builtin_class {
 
     CLASS_MEMORY,
     CLASS_VIEW,
+    CLASS_PRINT,
     CLASS_ATOMIC,
     CLASS_BARRIER,
     CLASS_SUBGROUP,
@@ -149,6 +150,7 @@ typedef enum builtin_class {
     X(unpack4xI8,         COMPOSED, "J:u", 0) \
     X(unpack4xU8,         COMPOSED, "U:u", 0) \
     \
+    X(debugPrintf,               PRINT,   "-:",    0) \
     X(arrayLength,               MEMORY,  "u:R",   0) \
     X(workgroupUniformLoad,      MEMORY,  "P:W",   0) \
     X(bufferLength,              VIEW,    "u:Y",   0) \

@@ -180,6 +180,18 @@ static datatype *resolve_bitcast(compiler *c, expr *e, const expr *callee)
     return to;
 }
 
+/* The format is matched with the values once they are SPIR-V, as it is for every language. */
+static datatype *resolve_print(compiler *c, expr *e)
+{
+    if (!e->format)
+        reject(c, e->at, "debugPrintf() takes a string first");
+    for (unsigned i = 0; i < e->count; i++)
+        if (!type_is_scalar_or_vector(check_concretize(c, e->operands[i])))
+            reject(c, e->operands[i]->at, "debugPrintf() takes scalars and vectors, not %s",
+                   type_text(c, e->operands[i]->type));
+    return type_opaque(c, TYPE_VOID);
+}
+
 static const char *parameter_text(compiler *c, char letter)
 {
     static const char *const texts[128] = {['T'] = "T",
@@ -258,7 +270,10 @@ void check_builtin(compiler *c, expr *e, const builtin *row)
         type = check_view_call(c, e, callee);
     } else {
         check_template_count(c, callee, 0, 0);
-        type = takes_texture ? check_texture_call(c, e) : resolve(c, e);
+        if (row->class == CLASS_PRINT)
+            type = resolve_print(c, e);
+        else
+            type = takes_texture ? check_texture_call(c, e) : resolve(c, e);
     }
     if (!type)
         reject(c, e->at, "%s() does not take (%s)%s", row->name, check_operand_text(c, e),

@@ -133,6 +133,9 @@ void check_call(compiler *c, expr *e)
                 : callee->symbol->kind < SYMBOL_ALIAS)
         reject(c, callee->at, "`%s` is %s, so it cannot be called", callee->name->text,
                check_describe(callee));
+    if (e->format && !meaning)
+        reject(c, callee->at, "`%s` is declared in this source, so it takes no string",
+               callee->name->text);
     for (unsigned i = 0; i < e->count; i++)
         (void)check_value(c, e->operands[i]);
 

@@ -44,6 +44,8 @@ typedef struct emitter {
     SpvCapability capabilities[MAX_CAPABILITIES];
     unsigned capability_count;
     word_list extensions;
+    uint32_t print_set; /* 0 if nothing prints. */
+    word_list strings;
     word_list names;
     word_list decorations;
     word_list globals; /* Types, constants and variables. */

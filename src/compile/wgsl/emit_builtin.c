@@ -1,6 +1,8 @@
 /* The built-in functions that only compute. */
 #include "compile/wgsl/emit.h"
 
+#include <spirv/unified1/NonSemanticDebugPrintf.h>
+
 static const uint16_t minimum[3] = GLSL_FSU(Min);
 static const uint16_t maximum[3] = GLSL_FSU(Max);
 
@@ -152,6 +154,22 @@ static uint32_t composed(emitter *g, const expr *e, uint32_t *x)
     }
 }
 
+static uint32_t print(emitter *g, expr *e)
+{
+    if (!g->print_set) {
+        g->print_set = emit_new_id(g);
+        emit_with_string(g, &g->extensions, SpvOpExtension, NULL, 0, "SPV_KHR_non_semantic_info");
+    }
+    uint32_t *words = arena_new_array(g->memory, uint32_t, 3U + e->count);
+    words[0] = g->print_set;
+    words[1] = NonSemanticDebugPrintfDebugPrintf;
+    words[2] = emit_new_id(g);
+    emit_with_string(g, &g->strings, SpvOpString, &words[2], 1, e->format);
+    for (unsigned i = 0; i < e->count; i++)
+        words[3 + i] = emit_value(g, e->operands[i]);
+    return emit_result(g, SpvOpExtInst, e->type, words, 3U + e->count);
+}
+
 uint32_t emit_builtin(emitter *g, expr *e)
 {
     const builtin *row = e->builtin;
@@ -163,6 +181,8 @@ uint32_t emit_builtin(emitter *g, expr *e)
     }
     if (row->class == CLASS_TEXTURE)
         return emit_texture_call(g, e);
+    if (row->class == CLASS_PRINT)
+        return print(g, e);
     if (!builtin_is_const(row))
         return emit_collective(g, e);
 

@@ -203,8 +203,11 @@ void emit_assemble(emitter *g, uint32_t entry_id, wgsl_result *result)
         emit_into(g, &out, SpvOpCapability, WORDS(g->capabilities[i]));
     append(g, &out, &g->extensions);
     emit_with_string(g, &out, SpvOpExtInstImport, WORDS(GLSL_SET_ID), "GLSL.std.450");
+    if (g->print_set)
+        emit_with_string(g, &out, SpvOpExtInstImport, WORDS(g->print_set), "NonSemantic.DebugPrintf");
     emit_into(g, &out, SpvOpMemoryModel, WORDS(SpvAddressingModelLogical, SpvMemoryModelGLSL450));
     emit_entry_point(g, &out, entry_id);
+    append(g, &out, &g->strings);
     append(g, &out, &g->names);
     append(g, &out, &g->decorations);
     append(g, &out, &g->globals);

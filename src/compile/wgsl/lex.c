@@ -153,6 +153,29 @@ static identifier *lex_word(lexer *l)
     return name_intern(l->c, start, (size_t)(at - start));
 }
 
+static const char *lex_string(lexer *l)
+{
+    static const char escapes[] = "nrt\"\\";
+    static const char meanings[] = "\n\r\t\"\\";
+    const char *start = l->next;
+    char string[MAX_TOKEN_BYTES];
+    size_t length = 0;
+    const char *at = start + 1;
+    for (; *at != '"'; at++) {
+        if (!*at || *at == '\n')
+            reject(l->c, span_of(l, start, 1), "the string does not end on its line");
+        if (length == sizeof string)
+            reject(l->c, span_of(l, start, 1), "the string is longer than %d bytes", MAX_TOKEN_BYTES);
+        const char *escape = at[0] == '\\' && at[1] ? strchr(escapes, at[1]) : NULL;
+        if (*at == '\\' && !escape)
+            reject(l->c, span_of(l, at, 1), "a string takes only \\n, \\r, \\t, \\\" and \\\\");
+        string[length++] = *(escape ? &meanings[escape - escapes] : at);
+        at += escape != NULL;
+    }
+    l->next = at + 1;
+    return arena_substring(l->c->memory, string, length);
+}
+
 static template_candidate *open_candidate(lexer *l)
 {
     if (!l->candidates.count)
@@ -238,6 +261,9 @@ void lex_more(lexer *l)
         } else if (class || (start[0] == '.' && start[1] >= '0' && start[1] <= '9')) {
             t->value = lex_number(l);
             t->kind = TOKEN_NUMBER;
+        } else if (*start == '"') {
+            t->string = lex_string(l);
+            t->kind = TOKEN_STRING;
         } else if (start == l->end) {
             t->kind = TOKEN_END;
         } else {

@@ -36,6 +36,7 @@ typedef enum token_kind {
     PUNCTUATION(TOKEN_ENUMERATOR) KEYWORDS(TOKEN_ENUMERATOR) TOKEN_NAME,
     TOKEN_RESERVED,
     TOKEN_NUMBER,
+    TOKEN_STRING, /* Not WGSL's own: the format of debugPrintf(). */
     TOKEN_COMPOUND_ASSIGN,
     TOKEN_COUNT
 } token_kind;
@@ -69,6 +70,7 @@ typedef struct token {
     union {
         identifier *name; /* Of any word. */
         struct constant *value;
+        const char *string;
         token_kind op; /* Of a compound assignment. */
     };
 } token;

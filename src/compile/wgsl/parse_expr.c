@@ -89,6 +89,18 @@ expr *parse_type(parser *p)
     return type;
 }
 
+/* The string that starts a call of debugPrintf(), or NULL. */
+static const char *parse_format(parser *p, const identifier *callee)
+{
+    if (!next_is(p, TOKEN_STRING) || strcmp(callee->text, "debugPrintf") != 0)
+        return NULL;
+    const char *format = p->token->string;
+    advance(p);
+    if (!next_is(p, TOKEN_CLOSE_PAREN))
+        expect(p, TOKEN_COMMA);
+    return format;
+}
+
 static expr *parse_primary(parser *p)
 {
     token first = *p->token;
@@ -114,8 +126,10 @@ static expr *parse_primary(parser *p)
         expr *name = parse_elaborated_name(p);
         if (!take(p, TOKEN_OPEN_PAREN))
             return name;
+        const char *format = parse_format(p, name->name);
         expr *call = parse_list(p, EXPR_CALL, first.at, TOKEN_CLOSE_PAREN);
         call->callee = name;
+        call->format = format;
         call->depth = (uint16_t)max_u64(call->depth, name->depth + 1U);
         return call;
     }
