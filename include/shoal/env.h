@@ -82,7 +82,7 @@ typedef enum shoal_limit {
     SHOAL_LIMIT_IMAGE_SIZE_3D,
     SHOAL_LIMIT_IMAGE_SIZE_CUBE,
     SHOAL_LIMIT_IMAGE_LAYERS,
-    SHOAL_LIMIT_LOOP_STEPS,    /* Of all an invocation's loops together, or 0 for no limit. */
+    SHOAL_LIMIT_LOOP_STEPS, /* Of all an invocation's loops together, or 0 for no limit. */
     SHOAL_LIMIT_COUNT
 } shoal_limit;
 

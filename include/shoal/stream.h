@@ -60,6 +60,24 @@ SHOAL_API shoal_status shoal_stream_reserve(shoal_stream *stream, uint64_t scrat
 /* Waits for the stream and gives back the scratch memory that it keeps for the algorithms. */
 SHOAL_API shoal_status shoal_stream_trim(shoal_stream *stream);
 
+/* Where the output of kernel printf goes. The functions are called once a dispatch has run, in the
+ * order of the dispatches, from whichever thread next waits on the device or submits to it, and at
+ * the latest by a wait for that dispatch. They must not call into Shoal. */
+typedef struct shoal_printer {
+    /* One call of printf. `kernel` is the label. The strings last until this returns. */
+    void (*print)(void *user, const char *kernel, const char *message);
+    /* Follows the messages of a dispatch if `count` more did not fit. May be NULL. */
+    void (*dropped)(void *user, const char *kernel, uint64_t count);
+    void *user;
+    /* Room for each dispatch's messages, 1 MiB by default. A message takes 4 bytes, and 4 for each
+     * of its numbers, or 8 for one of 64 bits. */
+    uint64_t bytes;
+    SHOAL_RESERVED(4);
+} shoal_printer;
+
+/* Sets the printer for later dispatches. With NULL, as at first, their messages are discarded. */
+SHOAL_API shoal_status shoal_stream_set_printer(shoal_stream *stream, const shoal_printer *printer);
+
 typedef struct shoal_stream_stats {
     uint64_t dispatches;
     uint64_t barriers; /* Between commands of one submission. */

@@ -2,6 +2,7 @@
 #include "runtime/arguments.h"
 #include "runtime/buffer.h"
 #include "runtime/grid.h"
+#include "runtime/report.h"
 #include "runtime/stream.h"
 
 static usage_mask usage_of(const shoal_binding *binding)
@@ -55,12 +56,14 @@ static shoal_status record_pieces(shoal_stream *stream, shoal_kernel *kernel, co
     command dispatch = {COMMAND_DISPATCH, .dispatch.indirect = shape->source != GRID_FIXED};
     TRY(kernel_pipeline(kernel, split ? PIPELINE_SPLIT : PIPELINE_WHOLE,
                         &dispatch.dispatch.pipeline));
-    size_t most_ranges = given->slot_count + given->addressed.count + 2;
+    size_t most_ranges = given->slot_count + given->addressed.count + 3;
     dispatch.ranges = arena_take(&stream->call_memory, most_ranges * sizeof(command_range));
     if (!dispatch.ranges)
         return fail_no_memory();
 
     TRY(add_bindings(stream, given, &dispatch));
+    if (kernel->reports)
+        TRY(report_prepare(stream, kernel, &dispatch.ranges[dispatch.range_count++]));
     command_range *built_ins = split ? &dispatch.ranges[dispatch.range_count++] : NULL;
     array_for_each (view, &given->addressed)
         dispatch.ranges[dispatch.range_count++] =

@@ -8,7 +8,7 @@ static shoal_status describe_bindings(arena *memory, const shoal_kernel *kernel,
 {
     const shoal_reflection *reflection = &kernel->module->reflection;
     pipeline_binding *bindings =
-        arena_new_array(memory, pipeline_binding, reflection->binding_count + 1);
+        arena_new_array(memory, pipeline_binding, reflection->binding_count + 2);
     if (!bindings)
         return fail_no_memory();
     desc->bindings = bindings;
@@ -28,6 +28,8 @@ static shoal_status describe_bindings(arena *memory, const shoal_kernel *kernel,
                 (pipeline_binding){binding->kind, binding_elements(binding)};
         uniforms += binding->kind == SHOAL_BINDING_UNIFORM ? binding_elements(binding) : 0;
     }
+    if (kernel->reports)
+        bindings[desc->binding_count++] = (pipeline_binding){SHOAL_BINDING_STORAGE, 1};
     if (form == PIPELINE_SPLIT) {
         if (uniforms >= device_limit(kernel->device, SHOAL_LIMIT_UNIFORM_BINDINGS))
             return fail(SHOAL_ERROR_LIMIT,
@@ -90,6 +92,7 @@ shoal_status kernel_build(shoal_kernel *kernel)
     TRY(queue_check(kernel->device));
     TRY(kernel->module ? module_check(kernel->module, env)
                        : module_get(env, record_open(&kernel->entry.key), &kernel->module));
+    kernel->reports = spirv_reports(kernel->module->code, &kernel->module->reflection, env);
     backend_pipeline *pipeline;
     return error_context(kernel_pipeline(kernel, PIPELINE_WHOLE, &pipeline), "%s",
                          kernel->module->label);

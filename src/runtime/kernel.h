@@ -18,6 +18,7 @@ struct shoal_kernel {
     uint64_t id; /* Never used again in this process. */
     shoal_device *device;
     shoal_module *module; /* To be read only after kernel_await(). */
+    bool reports;         /* It has the block that report.h fills in. */
 
     lru_entry entry; /* In the device's cache, whose lock guards it. The key is the input. */
     pool_job job;

@@ -30,6 +30,7 @@ struct shoal_stream {
     scratch_space scratch;
     bool rehearsing; /* Commands are to be left out; see shoal_rehearsal_begin(). */
     shoal_stream_stats stats;
+    shoal_printer printer;
 };
 
 /* A stream that holds no reference to its device. Neither call needs a bracket. */

@@ -94,6 +94,15 @@ static void query_properties(const vk_driver *driver, const vk_adapter *adapter,
     driver->vkGetPhysicalDeviceProperties2(adapter->handle, &all->core);
 }
 
+/* Mesa's software driver ended loops early in 24.3.4, and no longer does in 25.0.5. Only its text
+ * tells the version, because older releases give their number as 1. */
+static uint64_t loop_step_limit(const VkPhysicalDeviceDriverProperties *driver)
+{
+    bool cuts_loops = driver->driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
+                      strverscmp(driver->driverInfo, "Mesa 25.0.5") < 0;
+    return cuts_loops ? UINT16_MAX : 0;
+}
+
 static void describe_limits(const vk_adapter *adapter, const properties *all, uint64_t *limits)
 {
     const VkPhysicalDeviceLimits *from = &all->core.properties.limits;
@@ -104,7 +113,10 @@ static void describe_limits(const vk_adapter *adapter, const properties *all, ui
     limits[SHOAL_LIMIT_GROUP_THREADS] = from->maxComputeWorkGroupInvocations;
     limits[SHOAL_LIMIT_SHARED_BYTES] = from->maxComputeSharedMemorySize;
     limits[SHOAL_LIMIT_PUSH_BYTES] = from->maxPushConstantsSize;
-    limits[SHOAL_LIMIT_STORAGE_BINDINGS] = from->maxPerStageDescriptorStorageBuffers;
+    /* Where loops are cut, one binding is kept back for kernels to report it. */
+    limits[SHOAL_LIMIT_LOOP_STEPS] = loop_step_limit(&all->driver);
+    limits[SHOAL_LIMIT_STORAGE_BINDINGS] =
+        from->maxPerStageDescriptorStorageBuffers - (limits[SHOAL_LIMIT_LOOP_STEPS] != 0);
     limits[SHOAL_LIMIT_UNIFORM_BINDINGS] = from->maxPerStageDescriptorUniformBuffers;
     limits[SHOAL_LIMIT_STORAGE_BYTES] = from->maxStorageBufferRange;
     limits[SHOAL_LIMIT_UNIFORM_BYTES] = from->maxUniformBufferRange;

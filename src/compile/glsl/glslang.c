@@ -89,6 +89,18 @@ static void run_glslang(pool_job *job)
     glslang_shader_delete(shader);
 }
 
+/* glslang's C interface parses the output of its preprocessor, which has undone a string's escapes
+ * already. So they are escaped once more. */
+static char *write_string(char *to, pp_token string)
+{
+    for (uint32_t i = 0; i < string.length; i++) {
+        if (i > 0 && i + 1 < string.length && strchr("\\\"", string.text[i]))
+            *to++ = '\\';
+        *to++ = string.text[i];
+    }
+    return to;
+}
+
 /* Drivers take expressions in layout qualifiers at any version, and sources rely on it. */
 static const char *write_code(const glsl_shader *shader, uint32_t version)
 {
@@ -98,11 +110,12 @@ static const char *write_code(const glsl_shader *shader, uint32_t version)
         glsl_is_es(version) ? " es\n" : "\n#extension GL_ARB_enhanced_layouts : enable");
     size_t size = strlen(head) + 1;
     for (size_t i = 0; i < shader->count; i++)
-        size += shader->tokens[i].length + 1;
+        size += (*shader->tokens[i].text == '"' ? 2 : 1) * (size_t)shader->tokens[i].length + 1;
     char *code = arena_alloc(memory, size);
     char *at = stpcpy(code, head);
     for (size_t i = 0; i < shader->count; i++) {
-        at = mempcpy(at, shader->tokens[i].text, shader->tokens[i].length);
+        pp_token token = shader->tokens[i];
+        at = *token.text == '"' ? write_string(at, token) : mempcpy(at, token.text, token.length);
         *at++ = '\n';
     }
     return code;

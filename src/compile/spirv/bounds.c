@@ -24,6 +24,7 @@ typedef struct known_length {
 typedef struct checker {
     ir_module *m;
     const shoal_env *env;
+    const ir_use *uses;
     const uint32_t *ceilings;
     place *places;
     known_length *lengths; /* By variable. */
@@ -239,15 +240,42 @@ static void guard(ir_module *m, ir_inst *inst, uint32_t condition)
         ir_remove(m, inst);
 }
 
+static uint32_t zero_unless(ir_module *m, uint32_t condition, uint32_t value)
+{
+    const ir_inst *type = ir_type_of(m, value);
+    uint32_t lanes[] = {condition, condition, condition, condition};
+    if (ir_lanes(type) > 1)
+        condition = ir_emit_words(m, SpvOpCompositeConstruct,
+                                  ir_vector_type(m, ir_bool_type(m), ir_lanes(type)),
+                                  (ir_words){lanes, ir_lanes(type)});
+    return ir_emit(m, SpvOpSelect, type->id, condition, value, ir_null(m, type->id));
+}
+
+static bool is_selectable(const ir_module *m, const ir_inst *type)
+{
+    return type->op != SpvOpTypeMatrix &&
+           shoal_type_size(ir_shoal_type(ir_scalar_type(m, type))) >= sizeof(uint32_t);
+}
+
 static void check_access(checker *c, ir_inst *inst, uint32_t pointer)
 {
+    ir_module *m = c->m;
     place at = place_of(c, pointer);
-    /* Robust access discards an atomic, but leaves its result undefined. */
-    if (at.device_index && ir_is_atomic(inst))
-        require_below(c->m, &at, at.device_index, runtime_length(c, &at));
-    c->m->cursor = inst;
-    if (at.inside)
-        guard(c->m, inst, at.inside);
+    bool is_safe = !at.inside;
+    m->cursor = inst;
+    /* Under robust access an atomic's result is undefined, and drivers hand a load the value of an
+     * earlier store, even one that they discarded. */
+    if (at.device_index && inst->op != SpvOpStore &&
+        (ir_is_atomic(inst) || c->uses[at.variable->id].access & SHOAL_ACCESS_WRITE))
+        require_below(m, &at, at.device_index, runtime_length(c, &at));
+    if (!at.inside)
+        return;
+    if (is_safe && inst->op == SpvOpLoad && is_selectable(m, ir_def(m, inst->type))) {
+        uint32_t value = ir_emit_words(m, SpvOpLoad, inst->type, ir_args(inst));
+        ir_rewrite(m, inst, SpvOpCopyObject, IR_WORDS(zero_unless(m, at.inside, value)));
+    } else {
+        guard(m, inst, at.inside);
+    }
 }
 
 /* The two sides of a copy are in or out of range each by itself. */
@@ -256,8 +284,12 @@ static void check_copy(checker *c, ir_inst *copy)
     ir_module *m = c->m;
     uint32_t target = copy->args[0];
     uint32_t source = copy->args[1];
-    if (!place_of(c, target).inside && !place_of(c, source).inside)
+    if (!place_of(c, target).variable && !place_of(c, source).variable)
         return;
+    if (copy->count > 2 && copy->args[2] & ~(uint32_t)SpvMemoryAccessNontemporalMask)
+        ir_fail(m, SHOAL_ERROR_UNSUPPORTED,
+                "the bounds of an OpCopyMemory with memory operands cannot be checked; use a load "
+                "and a store, or compile the kernel as `unchecked`");
     uint32_t value = ir_load(m, source);
     check_access(c, ir_def(m, value), source);
     ir_rewrite(m, copy, SpvOpStore, IR_WORDS(target, value));
@@ -270,17 +302,6 @@ static uint32_t lane_of(ir_module *m, uint32_t value, uint32_t lane)
     return ir_lanes(type) == 1
                ? value
                : ir_emit(m, SpvOpCompositeExtract, ir_scalar_type(m, type)->id, value, lane);
-}
-
-static uint32_t zero_unless(ir_module *m, uint32_t condition, uint32_t value)
-{
-    const ir_inst *type = ir_type_of(m, value);
-    uint32_t lanes[] = {condition, condition, condition, condition};
-    if (ir_lanes(type) > 1)
-        condition = ir_emit_words(m, SpvOpCompositeConstruct,
-                                  ir_vector_type(m, ir_bool_type(m), ir_lanes(type)),
-                                  (ir_words){lanes, ir_lanes(type)});
-    return ir_emit(m, SpvOpSelect, type->id, condition, value, ir_null(m, type->id));
 }
 
 /* `level` is 0 for a storage image, and `offset` where there is none. */
@@ -394,9 +415,14 @@ static void check_instruction(checker *c, ir_inst *inst)
     }
 }
 
-void ir_check_bounds(ir_module *m, const shoal_env *env, const uint32_t group_size[3])
+void ir_check_bounds(ir_module *m, const shoal_env *env, const ir_use *uses,
+                     const uint32_t group_size[3])
 {
-    checker c = {m, env, ir_find_ceilings(m, group_size), ir_table(m, place),
+    checker c = {m,
+                 env,
+                 uses,
+                 ir_find_ceilings(m, group_size),
+                 ir_table(m, place),
                  ir_table(m, known_length)};
     size_t first_new_id = m->ids.count;
     ir_for_each (inst, m, IR_CODE) {

@@ -2,11 +2,12 @@
  *
  * Mesa's software drivers give each vector of invocations one budget of steps for all its loops
  * (LP_MAX_TGSI_LOOP_ITERATIONS). It never refills, and once it is spent every loop ends after one
- * step. So one more loop, of two steps, after the kernel has run tells whether any was cut, and the
+ * step. So one more short loop after the kernel has run tells whether any was cut, and the
  * kernel's own loops pay nothing. */
 #include "compile/spirv/passes.h"
 
-enum { PROBE_STEPS = 2 };
+/* Two would not do: the driver's optimiser moves a step's work ahead of the loop. */
+enum { PROBE_STEPS = 8 };
 
 /* Runs a loop of `steps`, which is at least 1, and gives how many it took. */
 static uint32_t count_steps(ir_module *m, uint32_t steps)

@@ -56,10 +56,11 @@ static void lower(ir_module *m, void *context)
     ir_fold_constants(m);
     uint32_t next_binding = number_bindings(m, job->reflection);
     ir_strip_debug_info(m, job->reflection->print_format_count != 0);
-    ir_strip_unused(m);
+    const ir_use *uses = ir_find_uses(m);
+    ir_strip_unused(m, uses);
     fix_group_size(m, group_size);
     if (job->options->check_bounds)
-        ir_check_bounds(m, job->env, group_size);
+        ir_check_bounds(m, job->env, uses, group_size);
     if (job->reports) {
         uint32_t report = ir_declare_report(m, next_binding++);
         if (job->reflection->print_format_count)

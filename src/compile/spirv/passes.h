@@ -63,7 +63,7 @@ void ir_reflect_samplings(ir_module *m, const ir_use *uses, const ir_resource *r
 /* strip.c: debugging instructions need a device extension and may refer to
  * anything. What the entry point does not use has no place in a pipeline's layout. */
 void ir_strip_debug_info(ir_module *m, bool keep_prints);
-void ir_strip_unused(ir_module *m);
+void ir_strip_unused(ir_module *m, const ir_use *uses);
 
 #define IR_PRINTF_SET "NonSemantic.DebugPrintf"
 
@@ -84,6 +84,7 @@ void ir_split_grid(ir_module *m, const uint32_t group_size[3], uint32_t binding)
 const uint32_t *ir_find_ceilings(ir_module *m, const uint32_t group_size[3]);
 
 /* bounds.c */
-void ir_check_bounds(ir_module *m, const shoal_env *env, const uint32_t group_size[3]);
+void ir_check_bounds(ir_module *m, const shoal_env *env, const ir_use *uses,
+                     const uint32_t group_size[3]);
 
 #endif

@@ -91,7 +91,7 @@ static void find_prints(ir_module *m, void *context)
     const print_search *search = context;
     ARRAY(const char *) formats = {0};
     ir_fold_constants(m);
-    ir_strip_unused(m);
+    ir_strip_unused(m, ir_find_uses(m));
     ir_for_each (inst, m, IR_CODE) {
         if (!is_print(m, inst))
             continue;

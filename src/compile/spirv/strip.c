@@ -25,9 +25,8 @@ void ir_strip_debug_info(ir_module *m, bool keep_prints)
                 ir_remove(m, inst);
 }
 
-void ir_strip_unused(ir_module *m)
+void ir_strip_unused(ir_module *m, const ir_use *uses)
 {
-    const ir_use *uses = ir_find_uses(m);
     bool reached = true;
     ir_for_each (inst, m, IR_CODE) {
         if (inst->op == SpvOpFunction)

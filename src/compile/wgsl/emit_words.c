@@ -204,7 +204,8 @@ void emit_assemble(emitter *g, uint32_t entry_id, wgsl_result *result)
     append(g, &out, &g->extensions);
     emit_with_string(g, &out, SpvOpExtInstImport, WORDS(GLSL_SET_ID), "GLSL.std.450");
     if (g->print_set)
-        emit_with_string(g, &out, SpvOpExtInstImport, WORDS(g->print_set), "NonSemantic.DebugPrintf");
+        emit_with_string(g, &out, SpvOpExtInstImport, WORDS(g->print_set),
+                         "NonSemantic.DebugPrintf");
     emit_into(g, &out, SpvOpMemoryModel, WORDS(SpvAddressingModelLogical, SpvMemoryModelGLSL450));
     emit_entry_point(g, &out, entry_id);
     append(g, &out, &g->strings);

@@ -165,7 +165,8 @@ static const char *lex_string(lexer *l)
         if (!*at || *at == '\n')
             reject(l->c, span_of(l, start, 1), "the string does not end on its line");
         if (length == sizeof string)
-            reject(l->c, span_of(l, start, 1), "the string is longer than %d bytes", MAX_TOKEN_BYTES);
+            reject(l->c, span_of(l, start, 1), "the string is longer than %d bytes",
+                   MAX_TOKEN_BYTES);
         const char *escape = at[0] == '\\' && at[1] ? strchr(escapes, at[1]) : NULL;
         if (*at == '\\' && !escape)
             reject(l->c, span_of(l, at, 1), "a string takes only \\n, \\r, \\t, \\\" and \\\\");
