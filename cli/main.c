@@ -35,6 +35,10 @@ static const command commands[] = {
      .takes_arguments = true,
      .notes = "NAME is a variable, a block, a block's instance or a member. VALUE is FILE.npy,\n"
               "FILE.bin (raw bytes), numbers with commas between them, or zeros:N."},
+    {"reduce", command_reduce, "--op sum|min|max IN.npy",
+     "Print the sum, minimum or maximum of an array", "a .npy file", OPTION(DEVICE), OPTION(OP)},
+    {"scan", command_scan, "[--exclusive] IN.npy -o OUT.npy", "Save the running sums of an array",
+     "a .npy file", OPTION(DEVICE) | OPTION(EXCLUSIVE), OPTION(OUTPUT)},
     {"cache", command_cache, "info|clear", "Describe or empty the disk cache of compiled kernels",
      "info or clear"},
 };

@@ -1,0 +1,41 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+def save_random(dtype, shape=(50, 101)):
+    """Whole numbers, so that float sums are exact, with many repeats."""
+    low = 0 if "u" in dtype else -500
+    array = np.random.default_rng(7).integers(low, 1000, shape).astype(dtype, order="F")
+    np.save("in.npy", array)
+    return array.ravel()
+
+
+@pytest.mark.parametrize(
+    ("dtype", "op"),
+    [("u4", "sum"), (">i4", "min"), ("f4", "sum"), ("u8", "max"), ("i8", "sum"), (">f8", "min")],
+)
+def test_reduce_prints_the_value(shoal, dtype, op):
+    array = save_random(dtype)
+    assert shoal("reduce", "--op", op, "in.npy") == f"{int(getattr(array, op)())}\n"
+
+
+def test_reduce_of_nothing_is_the_identity(shoal):
+    np.save("in.npy", np.zeros(0, "u4"))
+    assert shoal("reduce", "--op", "min", "in.npy") == "4294967295\n"
+
+
+def test_reduce_reads_a_pipe(shoal):
+    np.save("in.npy", np.ones(100_000, "u4"))
+    contents = Path("in.npy").read_bytes()
+    assert shoal("reduce", "--op", "sum", "/dev/stdin", input=contents) == "100000\n"
+
+
+def test_scan_is_inclusive_unless_asked(shoal):
+    array = save_random("i4")
+    shoal("scan", "in.npy", "-o", "inclusive.npy")
+    shoal("scan", "--exclusive", "in.npy", "-o", "in.npy")
+    assert np.load("inclusive.npy").dtype == "i4"
+    assert np.array_equal(np.load("inclusive.npy"), array.cumsum())
+    assert np.array_equal(np.load("in.npy"), array.cumsum() - array)
