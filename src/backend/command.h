@@ -26,7 +26,7 @@ typedef struct backend_image {
 typedef struct backend_view {
     backend_image *image;
     shoal_shape shape;
-    bool storage; /* For a storage image, and then of one level. */
+    uint32_t storage; /* 1 for a storage image, which has one level. */
     uint32_t first_level;
     uint32_t levels;
     uint32_t first_layer;

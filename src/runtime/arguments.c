@@ -37,15 +37,17 @@ static shoal_status find_parameter(const shoal_kernel *kernel, const shoal_arg *
 
     /* Bindings that the entry point does not use may share their numbers with one that it does. */
     const shoal_binding *best = NULL;
+    bool is_data = arg->kind != SHOAL_ARG_IMAGE && arg->kind != SHOAL_ARG_SAMPLER;
     for (size_t i = 0; i < reflection->binding_count; i++) {
         const shoal_binding *binding = &reflection->bindings[i];
-        if (binding->kind != SHOAL_BINDING_PUSH && binding->layout && binding->set == arg->set &&
-            binding->binding == arg->binding && (!best || best->access == SHOAL_ACCESS_NONE))
+        if (binding->kind != SHOAL_BINDING_PUSH && (binding->layout != NULL) == is_data &&
+            binding->set == arg->set && binding->binding == arg->binding &&
+            (!best || best->access == SHOAL_ACCESS_NONE))
             best = binding;
     }
     if (!best)
-        return fail(SHOAL_ERROR_INVALID, "there is no buffer at set %" PRIu32 ", binding %" PRIu32,
-                    arg->set, arg->binding);
+        return fail(SHOAL_ERROR_INVALID, "there is no %s at set %" PRIu32 ", binding %" PRIu32,
+                    is_data ? "buffer" : "image or sampler", arg->set, arg->binding);
     *found = (shoal_parameter){.binding = best, .layout = best->layout, .whole = true};
     return SHOAL_OK;
 }
@@ -204,7 +206,7 @@ static shoal_status place_argument(const shoal_device *device, placement *place)
     argument_slot *slot = place->slot;
     const shoal_layout *layout = place->target.layout;
     if (!layout)
-        return fail(SHOAL_ERROR_INVALID, "it is an image or a sampler");
+        return image_slot_place(device, slot, place->arg);
     if (place->arg->kind == SHOAL_ARG_VIEW && layout->kind != SHOAL_LAYOUT_ADDRESS)
         return bind_view(device, place);
     if (slot->binding->access & SHOAL_ACCESS_WRITE)
@@ -304,7 +306,8 @@ static shoal_status complete_slot(argument_slot *slot)
 static shoal_status prepare_slot(arena *memory, argument_slot *slot)
 {
     const shoal_binding *binding = slot->binding;
-    if (slot->view.buffer || (!slot->has_values && binding->access == SHOAL_ACCESS_NONE))
+    if (slot->view.buffer || slot->texels ||
+        (!slot->has_values && binding->access == SHOAL_ACCESS_NONE))
         return SHOAL_OK;
     if (!slot->has_values && binding->kind == SHOAL_BINDING_STORAGE)
         return fail(SHOAL_ERROR_INVALID,
@@ -331,9 +334,14 @@ static size_t *make_slots(arena *memory, const shoal_reflection *reflection, arg
     result->slots = arena_new_array(memory, argument_slot, result->slot_count);
     if (!first || !result->slots)
         return NULL;
-    for (size_t i = 0; i < reflection->binding_count; i++)
-        for (uint32_t j = 0; j < binding_elements(&reflection->bindings[i]); j++)
-            result->slots[first[i] + j].binding = &reflection->bindings[i];
+    for (size_t i = 0; i < reflection->binding_count; i++) {
+        for (uint32_t j = 0; j < binding_elements(&reflection->bindings[i]); j++) {
+            argument_slot *slot = &result->slots[first[i] + j];
+            slot->binding = &reflection->bindings[i];
+            if (!slot->binding->layout && !(slot->texels = arena_new(memory, image_slot)))
+                return NULL;
+        }
+    }
     return first;
 }
 
@@ -373,6 +381,7 @@ shoal_status arguments_gather(arena *memory, const shoal_kernel *kernel, const s
     for (argument_slot *slot = result->slots; slot < slots_end; slot++)
         if (slot->bytes && slot->binding->access != SHOAL_ACCESS_NONE)
             TRY(complete_slot(slot));
+    TRY(image_slots_complete(reflection, first_slots, result));
 
     for (size_t i = 0; i < launch->use_count; i++) {
         TRY(view_check(kernel->device, launch->uses[i], VIEW_MAY_BE_COUNTED, "`uses`"));

@@ -132,7 +132,7 @@ shoal_status batch_add(batch *work, const command *next)
         bool writes = range->usage & USAGE_WRITES;
         spans_add(writes ? &state->writes : &state->reads, span_of(range));
         work->epoch_usage |= range->usage;
-        work->writes_mapped_memory |= writes && range->memory->host;
+        work->writes_mapped_memory |= writes && range->owner->host;
     }
     work->commands.items[work->epoch_start].barrier.after = work->epoch_usage;
     return SHOAL_OK;

@@ -22,11 +22,18 @@ static shoal_status size_of_buffer(const shoal_device *device, shoal_type type, 
     return SHOAL_OK;
 }
 
-/* Lets queued work finish, so that it lets go of destroyed buffers. */
-static shoal_status reclaim(shoal_device *device)
+shoal_status memory_reclaim(shoal_device *device)
 {
     TRY(device_submit_all(device, NULL));
     return queue_finish(device, device->queue.submitted);
+}
+
+shoal_status memory_limit_lingering(shoal_device *device)
+{
+    heap *memory = &device->memory;
+    uint64_t allocated = memory->zones[ZONE_DEVICE].allocated + memory->zones[ZONE_HOST].allocated +
+                         memory->zones[ZONE_IMAGES].allocated;
+    return allocated > heap_usage(memory).used + MOST_LINGERING ? memory_reclaim(device) : SHOAL_OK;
 }
 
 /* Small buffers hold counts and results. Where the host can reach them in the device's own memory,
@@ -45,13 +52,11 @@ static shoal_status allocate(const shoal_buffer *buffer, uint64_t size, allocati
     shoal_device *device = buffer->device;
     heap *memory = &device->memory;
     heap_zone zone = zone_for(buffer, size);
-    if (memory->zones[ZONE_DEVICE].allocated + memory->zones[ZONE_HOST].allocated >
-        heap_usage(memory).used + MOST_LINGERING)
-        TRY(reclaim(device));
+    TRY(memory_limit_lingering(device));
 
     shoal_status status = heap_allocate(memory, zone, size, storage);
     if (status == SHOAL_ERROR_DEVICE_MEMORY) {
-        TRY(reclaim(device));
+        TRY(memory_reclaim(device));
         status = heap_allocate(memory, zone, size, storage);
     }
     if (status == SHOAL_OK)

@@ -15,6 +15,11 @@ struct shoal_buffer {
     const char *label;
 };
 
+/* Lets queued work finish, so that it lets go of destroyed buffers and images: in any case, or if
+ * it holds too much of them. The caller holds no stream. */
+shoal_status memory_reclaim(shoal_device *device);
+shoal_status memory_limit_lingering(shoal_device *device);
+
 /* What a call does with a view. */
 enum { VIEW_READ = 0, VIEW_WRITTEN = 1 << 0, VIEW_MAY_BE_COUNTED = 1 << 1 };
 

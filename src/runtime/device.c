@@ -2,6 +2,7 @@
 
 #include "compile/env.h"
 #include "runtime/builtin.h"
+#include "runtime/image.h"
 #include "runtime/stream.h"
 
 #include <shoal/kernel.h>
@@ -12,6 +13,8 @@ static void device_destroy(shoal_device *device)
     stream_destroy(device->setup_stream);
     pool_destroy(&device->workers);
     queue_destroy(device);
+    samplers_destroy(device);
+    pthread_mutex_destroy(&device->images_lock);
     heap_destroy(&device->memory);
     pthread_mutex_destroy(&device->streams_lock);
     pthread_mutex_destroy(&device->builtins_lock);
@@ -40,6 +43,7 @@ shoal_status device_create(const backend *api, backend_driver *driver, uint32_t 
                              .driver = driver,
                              .info = driver->devices[index],
                              .streams_lock = PTHREAD_MUTEX_INITIALIZER,
+                             .images_lock = PTHREAD_MUTEX_INITIALIZER,
                              .kernels = KERNEL_CACHE_INITIALIZER,
                              .builtins_lock = PTHREAD_MUTEX_INITIALIZER};
     env_restrict(&device->info.env, desc->disabled_features, desc->limits);

@@ -31,6 +31,9 @@ struct shoal_device {
     atomic_bool setup_pending;
 
     kernel_cache kernels;
+    pthread_mutex_t images_lock; /* For the samplers, and each image's views. */
+    map samplers;
+
     pthread_mutex_t builtins_lock;
     lru builtins;
     unsigned forced_strategies; /* Set only by the algorithms' tests. */

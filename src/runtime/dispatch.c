@@ -16,6 +16,8 @@ static usage_mask usage_of(const shoal_binding *binding)
 static shoal_status range_of_slot(shoal_stream *stream, const argument_slot *slot,
                                   command_range *range)
 {
+    if (slot->texels)
+        return image_slot_range(stream->device, slot, range);
     usage_mask usage = usage_of(slot->binding);
     if (slot->view.buffer && slot->size) {
         *range = allocation_range(slot->view.buffer->storage, slot->view.offset, slot->size, usage);

@@ -22,6 +22,7 @@ static const struct {
     [ZONE_UPLOAD] = {MEMORY_UPLOAD, 1 * MIB, 4 * MIB, 2 * MIB},
     [ZONE_HOST] = {MEMORY_HOST, 1 * MIB, 64 * MIB, 2 * MIB},
     [ZONE_STAGING] = {MEMORY_HOST, STAGING_PIECE, STAGING_PIECE, STAGING_PIECES *STAGING_PIECE},
+    [ZONE_IMAGES] = {MEMORY_DEVICE, 8 * MIB, 256 * MIB, 8 * MIB},
 };
 
 /* Two bins for each power of two. */
@@ -178,6 +179,10 @@ void allocation_release(allocation *piece)
 {
     if (!piece || atomic_fetch_sub(&piece->references, 1) != 1)
         return;
+    if (piece->release) {
+        piece->release(piece);
+        return;
+    }
     heap *from = piece->block->owner;
     heap_zone id = piece->block->zone;
     zone *area = &from->zones[id];
@@ -227,6 +232,16 @@ void heap_count_used(heap *from, int64_t bytes)
     pthread_mutex_lock(&from->lock);
     from->usage.used += (uint64_t)bytes;
     from->usage.peak_used = max_u64(from->usage.peak_used, from->usage.used);
+    pthread_mutex_unlock(&from->lock);
+}
+
+void heap_count_images(heap *from, int64_t bytes)
+{
+    pthread_mutex_lock(&from->lock);
+    from->zones[ZONE_IMAGES].allocated += (uint64_t)bytes;
+    from->usage.held += (uint64_t)bytes;
+    from->usage.peak_held = max_u64(from->usage.peak_held, from->usage.held);
+    from->usage.allocations += bytes > 0;
     pthread_mutex_unlock(&from->lock);
 }
 

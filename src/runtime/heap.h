@@ -21,6 +21,7 @@ typedef enum heap_zone {
     ZONE_UPLOAD,
     ZONE_HOST,
     ZONE_STAGING, /* Host memory kept apart, so that small long-lived pieces cannot break it up. */
+    ZONE_IMAGES,  /* Device memory kept apart, since Vulkan wants gaps beside buffers. */
     ZONE_COUNT
 } heap_zone;
 
@@ -33,6 +34,10 @@ typedef struct allocation {
     atomic_uint references;
     _Atomic uint64_t last_use;         /* The serial of the last submission that uses it. */
     _Atomic(const void *) last_stream; /* Who made it. Only to compare: it may be gone. */
+
+    /* For an image or an application's buffer, which no heap made: what frees it, and its name. */
+    void (*release)(struct allocation *piece);
+    const char *label;
 
     struct heap_block *block;
     list_link in_block;
@@ -71,6 +76,9 @@ void allocation_release(allocation *piece);
 
 /* Adds to, or with a negative number takes from, the bytes reported as used. */
 void heap_count_used(heap *from, int64_t bytes);
+
+/* The same for the bytes held by images that have memory of their own. */
+void heap_count_images(heap *from, int64_t bytes);
 shoal_memory_usage heap_usage(heap *from);
 
 #endif

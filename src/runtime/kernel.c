@@ -18,9 +18,6 @@ static shoal_status describe_bindings(arena *memory, const shoal_kernel *kernel,
         const shoal_binding *binding = &reflection->bindings[i];
         if (binding->access == SHOAL_ACCESS_NONE)
             continue;
-        if (!binding->layout)
-            return fail(SHOAL_ERROR_UNSUPPORTED,
-                        "'%s' is an image or a sampler, which Shoal cannot bind", binding->name);
         if (binding->kind == SHOAL_BINDING_PUSH)
             desc->push_size = (uint32_t)align_up(binding->layout->size, 4);
         else

@@ -1,6 +1,7 @@
 /* Writing, reading, copying and filling views. */
+#include "runtime/transfer.h"
+
 #include "runtime/buffer.h"
-#include "runtime/stream.h"
 
 /* Transfers up to this size share blocks with other small things, and do not count as staging. */
 #define SMALL_TRANSFER (32 * KIB)
@@ -12,28 +13,33 @@ enum { MOST_READ_UNCACHED = 64 };
 enum { COPY_THREADS = 12 };
 #define COPY_STEP (64 * KIB)
 
-typedef struct host_copy {
-    uint8_t *to;
-    const uint8_t *from; /* NULL for zeros. */
-    uint64_t size;
-} host_copy;
-
 static void copy_step(void *user, size_t index)
 {
     const host_copy *copy = user;
-    uint64_t offset = index * COPY_STEP;
-    uint64_t size = min_u64(COPY_STEP, copy->size - offset);
-    if (copy->from)
-        memcpy(copy->to + offset, copy->from + offset, size);
-    else
-        memset(copy->to + offset, 0, size);
+    uint64_t end = min_u64((index + 1) * COPY_STEP, copy->size);
+    for (uint64_t done = index * COPY_STEP, size; done < end; done += size) {
+        uint64_t row = done / copy->row_bytes;
+        uint64_t column = done % copy->row_bytes;
+        size = min_u64(copy->row_bytes - column, end - done);
+        uint8_t *to = copy->to + row * copy->to_pitch + column;
+        if (copy->from)
+            memcpy(to, copy->from + row * copy->from_pitch + column, size);
+        else
+            memset(to, 0, size);
+    }
+}
+
+void copy_rows_on_host(shoal_device *device, host_copy copy)
+{
+    if (copy.to_pitch == copy.row_bytes && copy.from_pitch == copy.row_bytes)
+        copy.row_bytes = copy.size;
+    unsigned threads = (unsigned)min_u64(copy.size / (2 * COPY_STEP), COPY_THREADS);
+    pool_for(&device->workers, divide_up(copy.size, COPY_STEP), threads, copy_step, &copy);
 }
 
 static void copy_on_host(shoal_device *device, void *to, const void *from, uint64_t size)
 {
-    unsigned threads = (unsigned)min_u64(size / (2 * COPY_STEP), COPY_THREADS);
-    pool_for(&device->workers, divide_up(size, COPY_STEP), threads, copy_step,
-             &(host_copy){to, from, size});
+    copy_rows_on_host(device, (host_copy){to, from, size, .row_bytes = size});
 }
 
 /* The view's memory, if it is mapped and no batch holds it. */
@@ -51,9 +57,8 @@ static shoal_status record_copy(shoal_stream *stream, allocation *to, uint64_t t
     return stream_record(stream, &(command){COMMAND_COPY, .ranges = ranges, .range_count = 2});
 }
 
-/* Waits, if need be, for earlier pieces to leave room in the bounded staging memory. */
-static shoal_status take_staging(shoal_stream *stream, heap_zone small_zone, uint64_t size,
-                                 allocation **piece)
+shoal_status take_staging(shoal_stream *stream, heap_zone small_zone, uint64_t size,
+                          allocation **piece)
 {
     if (size <= SMALL_TRANSFER)
         return stream_temporary(stream, small_zone, size, piece);
@@ -69,7 +74,7 @@ static shoal_status take_staging(shoal_stream *stream, heap_zone small_zone, uin
 }
 
 /* Even a middling transfer goes in a few pieces, so that the host's copy overlaps the device's. */
-static uint64_t piece_size_for(uint64_t size)
+uint64_t piece_size_for(uint64_t size)
 {
     return min_u64(UINT64_C(1) << floor_log2(max_u64(size / 4, MIB)), STAGING_PIECE);
 }
@@ -136,14 +141,23 @@ static shoal_status download_pieces(shoal_stream *stream, shoal_view from, uint8
     return SHOAL_OK;
 }
 
-static shoal_status download(shoal_stream *stream, shoal_view from, void *data)
+shoal_status end_download(shoal_stream *stream, shoal_status status)
 {
-    shoal_status status = download_pieces(stream, from, data);
-    /* After a failure the caller is free to let go of `data`, so no piece may still be under way.
-     */
     if (status != SHOAL_OK)
         (void)queue_finish(stream->device, stream->serial);
     return status;
+}
+
+static shoal_status download(shoal_stream *stream, shoal_view from, void *data)
+{
+    return end_download(stream, download_pieces(stream, from, data));
+}
+
+shoal_status check_may_read(const shoal_stream *stream)
+{
+    if (stream->rehearsing)
+        return fail(SHOAL_ERROR_INVALID, "cannot read in a rehearsal");
+    return SHOAL_OK;
 }
 
 static shoal_status check_read(shoal_stream *stream, shoal_view from, unsigned use,
@@ -152,9 +166,7 @@ static shoal_status check_read(shoal_stream *stream, shoal_view from, unsigned u
     TRY(view_check(stream->device, from, use, "cannot read"));
     if (from.length && !data)
         return fail(SHOAL_ERROR_INVALID, "cannot read into NULL");
-    if (stream->rehearsing)
-        return fail(SHOAL_ERROR_INVALID, "cannot read in a rehearsal");
-    return SHOAL_OK;
+    return check_may_read(stream);
 }
 
 shoal_status shoal_read_async(shoal_stream *stream, shoal_view from, void *data)

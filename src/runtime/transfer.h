@@ -1,0 +1,34 @@
+/* The way between the host's memory and the device's, which buffers and images share. */
+#ifndef SHOAL_RUNTIME_TRANSFER_H
+#define SHOAL_RUNTIME_TRANSFER_H
+
+#include "runtime/stream.h"
+
+typedef struct host_copy {
+    uint8_t *to;
+    const uint8_t *from; /* NULL for zeros. */
+    uint64_t size;       /* Without padding. */
+    uint64_t row_bytes;
+    uint64_t to_pitch;
+    uint64_t from_pitch;
+} host_copy;
+
+/* Uses the device's workers if it is large. */
+void copy_rows_on_host(shoal_device *device, host_copy copy);
+
+/* How much of a transfer to stage at a time: at least 1 MiB. */
+uint64_t piece_size_for(uint64_t size);
+
+/* Mapped memory that the current batch holds, from `small_zone` if it is small. It may submit, and
+ * wait for earlier pieces to leave room in the bounded staging memory. */
+shoal_status take_staging(shoal_stream *stream, heap_zone small_zone, uint64_t size,
+                          allocation **piece);
+
+/* Refuses a read on a stream that does not run what it records. */
+shoal_status check_may_read(const shoal_stream *stream);
+
+/* Gives the status of queuing a read. After a failure the caller is free to let go of its memory,
+ * so this then waits until no piece is under way. */
+shoal_status end_download(shoal_stream *stream, shoal_status status);
+
+#endif
