@@ -24,6 +24,11 @@ static const char *binding_name(const shoal_binding *binding)
                : binding->block_name;
 }
 
+static bool is_image_or_sampler(const shoal_arg *arg)
+{
+    return arg->kind == SHOAL_ARG_IMAGE || arg->kind == SHOAL_ARG_SAMPLER;
+}
+
 static shoal_status find_parameter(const shoal_kernel *kernel, const shoal_arg *arg,
                                    shoal_parameter *found)
 {
@@ -37,7 +42,7 @@ static shoal_status find_parameter(const shoal_kernel *kernel, const shoal_arg *
 
     /* Bindings that the entry point does not use may share their numbers with one that it does. */
     const shoal_binding *best = NULL;
-    bool is_data = arg->kind != SHOAL_ARG_IMAGE && arg->kind != SHOAL_ARG_SAMPLER;
+    bool is_data = !is_image_or_sampler(arg);
     for (size_t i = 0; i < reflection->binding_count; i++) {
         const shoal_binding *binding = &reflection->bindings[i];
         if (binding->kind != SHOAL_BINDING_PUSH && (binding->layout != NULL) == is_data &&
@@ -193,11 +198,9 @@ static shoal_status measure_values(const shoal_device *device, placement *place)
         return measure_numbers(place, arg->values.type, arg->values.count);
     case SHOAL_ARG_RAW:
         return measure_raw(place);
-    case SHOAL_ARG_IMAGE:
-    case SHOAL_ARG_SAMPLER:
-        return fail(SHOAL_ERROR_INVALID, "it takes a view or values, not an image or a sampler");
+    default:
+        return fail(SHOAL_ERROR_INVALID, "%d is not a kind of argument", (int)arg->kind);
     }
-    return fail(SHOAL_ERROR_INVALID, "%d is not a kind of argument", (int)arg->kind);
 }
 
 /* Binds a view, or checks values and makes room for them in their slot. */
@@ -207,6 +210,8 @@ static shoal_status place_argument(const shoal_device *device, placement *place)
     const shoal_layout *layout = place->target.layout;
     if (!layout)
         return image_slot_place(device, slot, place->arg);
+    if (is_image_or_sampler(place->arg))
+        return fail(SHOAL_ERROR_INVALID, "it takes a view or values, not an image or a sampler");
     if (place->arg->kind == SHOAL_ARG_VIEW && layout->kind != SHOAL_LAYOUT_ADDRESS)
         return bind_view(device, place);
     if (slot->binding->access & SHOAL_ACCESS_WRITE)

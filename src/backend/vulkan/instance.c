@@ -63,9 +63,11 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL on_message(VkDebugUtilsMessageSeverityFlag
                                                  void *user)
 {
     (void)severity;
-    (void)types;
     const vk_driver *driver = user;
-    driver->debug(driver->debug_user, data->pMessage);
+    /* Older layers advise against every copy in the GENERAL layout, which images keep by design. */
+    if (types != VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT ||
+        !strstr(data->pMessage, "_OPTIMAL instead of GENERAL"))
+        driver->debug(driver->debug_user, data->pMessage);
     return VK_FALSE;
 }
 
