@@ -1,6 +1,6 @@
 #include "runtime/report.h"
 
-#include "compile/spirv/format.h"
+#include "compile/spirv/print_format.h"
 #include "runtime/buffer.h"
 #include "runtime/stream.h"
 

@@ -1,6 +1,8 @@
 /* The shape of lowered code. Its behaviour is tested on a device. */
 #include "spirv/modules.h"
 
+#include <stdio.h>
+
 #define BUFFERS "layout(binding = 0) buffer B { uint i; uint fixed_[4]; uint v[]; };\n"
 
 static const lower_options checked = {.check_bounds = true};
@@ -76,6 +78,43 @@ TEST(indices_that_may_be_one_too_many_are_checked)
                            "      s[x * 0x20000000] + s[twice] + s[passed] + s[pair.y];\n"
                            "}",
                   &env, 0, 9);
+}
+
+TEST(a_counter_is_bounded_by_its_loop_for_as_long_as_it_stays_unchanged)
+{
+    static const struct {
+        const char *loop;
+        size_t clamps;
+    } loops[] = {
+        {"for (uint k = i; k < 16; k++) s[k] = 1;", 0},
+        {"for (int k = 0; k <= 15; k += 2) { if (i == 1) continue; s[k] = 1; }", 0},
+        {"for (int a = 0; a < 4; a++) for (int b = 0; b < 4; b++) s[a * 4 + b] = 1;", 0},
+        {"for (uint a = 0; a < 16; a++) for (uint b = 0; b <= a; b++) s[b] = s[a];", 0},
+        {"for (uint k = 0; k <= 16; k++) s[k] = 1;", 1},
+        {"for (uint k = 0; k < i; k++) s[k] = 1;", 1},
+        {"for (uint k = 0; k < 16;) { s[k] = 1; k++; s[k] = 1; }", 1},
+        {"for (uint k = 0; k < 16;) while (i > 0) { s[k] = 1; k++; }", 1},
+        {"for (uint k = 0; k < 16; k++) { bump(k); s[k] = 1; }", 1},
+        {"for (uint k = 0; k++ < 16;) s[k] = 1;", 1},
+        {"uint k = 0; while (k < 16) k++; s[k] = 1;", 1},
+        {"uint k = i; do s[k] = 1; while (k < 16);", 1},
+        {"for (int k = -1; k < 16; k++) s[k] = 1;", 1},
+        {"for (int k = int(i); k < 16; k++) s[k] = 1;", 1},
+        {"for (int k = 0; k < 16; k--) s[k] = 1;", 1},
+        {"for (int k = 0; k < 16; k += int(i)) s[k] = 1;", 1},
+        {"for (int k = 1; k < 16; k += 0x7fffffff) s[k] = 1;", 1},
+    };
+    for (size_t i = 0; i < LENGTH(loops); i++) {
+        char source[512];
+        (void)snprintf(source, sizeof source,
+                       GLSL(ONE_THREAD) BUFFERS
+                       "shared uint s[16]; void bump(inout uint n) { n++; }\n"
+                       "void main() { %s }",
+                       loops[i].loop);
+        spirv_code code = lowered(module_of(.source = source), shoal_env_widest(), checked);
+        if (count_op(code, SpvOpExtInst) != loops[i].clamps)
+            fail_msg("%zu clamps in: %s", count_op(code, SpvOpExtInst), loops[i].loop);
+    }
 }
 
 TEST(robust_access_is_left_only_what_it_covers)
@@ -264,6 +303,7 @@ int main(void)
         MODULE_TEST(no_specialisation_is_left_to_the_driver),
         MODULE_TEST(indices_that_are_plainly_in_range_go_unchecked),
         MODULE_TEST(indices_that_may_be_one_too_many_are_checked),
+        MODULE_TEST(a_counter_is_bounded_by_its_loop_for_as_long_as_it_stays_unchanged),
         MODULE_TEST(robust_access_is_left_only_what_it_covers),
         MODULE_TEST(an_unchecked_kernel_gains_nothing),
         MODULE_TEST(accesses_in_loop_headers_keep_control_flow_structured),

@@ -1,6 +1,6 @@
 /* Kernel printf. Calls are numbered in the order of the code that the entry point reaches. */
-#include "compile/spirv/format.h"
 #include "compile/spirv/passes.h"
+#include "compile/spirv/print_format.h"
 #include "compile/spirv/spirv.h"
 
 enum { FORMAT_OPERAND = 2, FIRST_VALUE = 3 };

@@ -1,6 +1,6 @@
 /* The formats of kernel printf: C's conversions for numbers, with "vN" before one for a vector. */
-#ifndef SHOAL_COMPILE_SPIRV_FORMAT_H
-#define SHOAL_COMPILE_SPIRV_FORMAT_H
+#ifndef SHOAL_COMPILE_SPIRV_PRINT_FORMAT_H
+#define SHOAL_COMPILE_SPIRV_PRINT_FORMAT_H
 
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "compile/spirv/format.h"
+#include "compile/spirv/print_format.h"
 
 #include <shoal/types.h>
 
