@@ -73,6 +73,19 @@ static bool deliver(const plan *p, const argument *results)
     return flush_standard_output() && write_files(files, file_count);
 }
 
+static void print_message(void *user, const char *kernel, const char *message)
+{
+    (void)user, (void)kernel;
+    size_t length = strlen(message);
+    printf("%s%s", message, length && message[length - 1] == '\n' ? "" : "\n");
+}
+
+static void print_dropped(void *user, const char *kernel, uint64_t count)
+{
+    (void)user;
+    fprintf(stderr, "%s: warning: %" PRIu64 " more printf messages did not fit\n", kernel, count);
+}
+
 static bool dispatch(const plan *p, shoal_kernel *kernel, arguments *given)
 {
     argument *results = allocate(p->results.count, sizeof *results);
@@ -82,7 +95,9 @@ static bool dispatch(const plan *p, shoal_kernel *kernel, arguments *given)
 
     shoal_stream *stream = shoal_device_stream(p->device);
     shoal_launch launch = p->grid;
+    shoal_printer printer = {print_message, print_dropped, .bytes = 16 << 20};
     if (!bind_arguments(given, p->device, &launch) ||
+        !succeeded(shoal_stream_set_printer(stream, &printer)) ||
         !succeeded(shoal_dispatch(stream, kernel, &launch)) || !succeeded(shoal_finish(stream)))
         return false;
     for (size_t i = 0; i < p->results.count; i++)

@@ -208,3 +208,22 @@ def test_watch_runs_again_after_each_change_and_outlives_errors(shoal):
     finally:
         watcher.terminate()
         watcher.communicate()
+
+
+def test_kernel_printf_comes_a_line_each_before_the_results(shoal):
+    kernel = (
+        "#extension GL_EXT_debug_printf : require\nbuffer B { uint n; };",
+        'if (i == 0) { debugPrintfEXT("n is %u", n++); debugPrintfEXT("%v2g\\n", vec2(n, 0.5)); }',
+    )
+    assert run(shoal, kernel, "--threads 1 n=6 --print n") == "n is 6\n7, 0.5\n7\n"
+
+
+def test_printf_messages_that_do_not_fit_are_counted(shoal):
+    kernel = shoal.glsl(
+        "#extension GL_EXT_debug_printf : require",
+        'uvec4 z = uvec4(0); debugPrintfEXT("' + "%.0v4u" * 16 + '"' + ", z" * 16 + ");",
+    )
+    printed, errors = shoal.call(0, ["run", kernel, "--threads", 65000])
+    fitted = (16 << 20) // (4 * 65)
+    assert printed.count("\n") == fitted
+    assert f"warning: {65000 - fitted} more printf messages did not fit" in errors
