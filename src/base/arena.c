@@ -46,6 +46,12 @@ bool arena_reserve(arena *memory, size_t size)
     return room;
 }
 
+void *arena_alloc_slow(arena *memory, size_t size)
+{
+    void *result = arena_take_slow(memory, size);
+    return result ? memset(result, 0, size) : NULL;
+}
+
 void *arena_copy(arena *memory, const void *data, size_t size)
 {
     void *copy = arena_take(memory, size);

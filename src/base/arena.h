@@ -20,12 +20,18 @@ typedef struct arena {
 #define ARENA_ALIGNMENT 8
 
 void *arena_take_slow(arena *memory, size_t size);
+void *arena_alloc_slow(arena *memory, size_t size);
+
+/* The room left is a multiple of the alignment, so rounding up stays inside it. */
+static inline bool arena_has_room(const arena *memory, size_t size)
+{
+    return size < (uintptr_t)memory->end - (uintptr_t)memory->next;
+}
 
 /* Uninitialised memory, or NULL. */
 static inline void *arena_take(arena *memory, size_t size)
 {
-    /* The room left is a multiple of the alignment, so rounding up stays inside it. */
-    if (size >= (uintptr_t)memory->end - (uintptr_t)memory->next)
+    if (!arena_has_room(memory, size))
         return arena_take_slow(memory, size);
     void *result = memory->next;
     memory->next += align_up(size, ARENA_ALIGNMENT);
@@ -35,8 +41,9 @@ static inline void *arena_take(arena *memory, size_t size)
 /* Zeroed memory, or NULL. */
 static inline void *arena_alloc(arena *memory, size_t size)
 {
-    void *result = arena_take(memory, size);
-    return result ? memset(result, 0, size) : NULL;
+    if (!arena_has_room(memory, size))
+        return arena_alloc_slow(memory, size);
+    return memset(arena_take(memory, size), 0, size);
 }
 
 #define arena_new(memory, type) ((type *)arena_alloc(memory, sizeof(type)))
