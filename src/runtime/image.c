@@ -199,7 +199,7 @@ static shoal_status create_image(shoal_device *device, const shoal_image_desc *g
     TRY(queue_check(device));
     TRY(image_describe(device, given, &desc));
     TRY(memory_limit_lingering(device));
-    shoal_image *image;
+    shoal_image *image = NULL;
     shoal_status status = allocate(device, &desc, &image);
     if (status == SHOAL_ERROR_DEVICE_MEMORY) {
         TRY(memory_reclaim(device));
