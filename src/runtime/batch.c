@@ -16,6 +16,7 @@ typedef struct span_set {
 /* What the current epoch has done to one allocation. */
 typedef struct tracked {
     allocation *piece;
+    struct tracked *spans; /* Itself, or the first that wraps the same object. */
     list_link link;
     uint64_t epoch;
     span_set reads;
@@ -48,24 +49,40 @@ static void spans_add(span_set *set, span added)
         set->spans[set->count++] = added;
 }
 
+static tracked *start_tracking(batch *work, allocation *piece)
+{
+    tracked *state = arena_take(&work->memory, sizeof *state);
+    if (!state)
+        return NULL;
+    state->piece = piece;
+    state->spans = state;
+    state->epoch = work->epoch - 1;
+    if (!map_put(&work->allocations, &state->piece, sizeof(allocation *), state))
+        return NULL;
+    allocation_retain(piece);
+    list_append(&work->tracked, &state->link);
+    if (!piece->identity)
+        return state;
+
+    tracked *first = map_find(&work->foreign, &piece->identity, sizeof piece->identity);
+    if (first)
+        state->spans = first;
+    else if (!map_put(&work->foreign, &piece->identity, sizeof piece->identity, state))
+        return NULL;
+    return state;
+}
+
 /* The allocation's record for the current epoch, or NULL if memory ran out. */
 static tracked *track(batch *work, allocation *piece)
 {
     tracked *state = map_find(&work->allocations, &piece, sizeof(allocation *));
-    if (!state) {
-        state = arena_take(&work->memory, sizeof *state);
-        if (!state)
-            return NULL;
-        state->piece = piece;
-        if (!map_put(&work->allocations, &state->piece, sizeof(allocation *), state))
-            return NULL;
-        allocation_retain(piece);
-        list_append(&work->tracked, &state->link);
-    } else if (state->epoch == work->epoch) {
-        return state;
+    if (!state && !(state = start_tracking(work, piece)))
+        return NULL;
+    state = state->spans;
+    if (state->epoch != work->epoch) {
+        state->epoch = work->epoch;
+        state->reads.count = state->writes.count = 0;
     }
-    state->epoch = work->epoch;
-    state->reads.count = state->writes.count = 0;
     return state;
 }
 
@@ -94,10 +111,31 @@ static span span_of(const command_range *range)
     return (span){range->offset, range->offset + range->size};
 }
 
+static shoal_status refuse_usage(const command_range *range)
+{
+    static const struct {
+        usage_mask usage;
+        const char *role;
+    } roles[] = {
+        {USAGE_UNIFORM, "a uniform buffer"},
+        {USAGE_TEXTURE, "a sampled image"},
+        {USAGE_COPY_READ | USAGE_TEXELS_READ, "the source of a transfer"},
+        {USAGE_COPY_WRITE | USAGE_TEXELS_WRITE, "the destination of a transfer"},
+        {USAGE_ON_DEVICE, "storage"},
+    };
+    size_t i = 0;
+    while (!(roles[i].usage & range->usage & range->owner->refused))
+        i++;
+    return fail(SHOAL_ERROR_INVALID, "%s '%s' would be used as %s, and was not created for that",
+                range->memory ? "buffer" : "image", range->owner->label, roles[i].role);
+}
+
 static shoal_status find_hazard(batch *work, const command *next, bool *found)
 {
     for (uint32_t i = 0; i < next->range_count; i++) {
         const command_range *range = &next->ranges[i];
+        if (range->usage & range->owner->refused)
+            return refuse_usage(range);
         const tracked *state = track(work, range->owner);
         if (!state)
             return fail_no_memory();
@@ -179,6 +217,7 @@ void batch_clear(batch *work)
     array_for_each (kernel, &work->kernels)
         shoal_kernel_release(*kernel);
     map_clear(&work->allocations);
+    map_clear(&work->foreign);
     arena_reset(&work->memory);
     work->tracked = (list){0};
     work->commands.count = work->epilogues.count = work->kernels.count = 0;
@@ -190,6 +229,7 @@ void batch_free(batch *work)
 {
     batch_clear(work);
     map_free(&work->allocations);
+    map_free(&work->foreign);
     arena_free(&work->memory);
     array_free(&work->commands);
     array_free(&work->epilogues);

@@ -26,6 +26,7 @@ typedef struct batch {
     ARRAY(epilogue) epilogues;
     ARRAY(shoal_kernel *) kernels;
     map allocations; /* From the allocation's address to its `tracked`. */
+    map foreign;     /* From an application's handle to the `tracked` of its first wrapper. */
     list tracked;
     command_list sealed;
 

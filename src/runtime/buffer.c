@@ -66,7 +66,7 @@ static shoal_status allocate(const shoal_buffer *buffer, uint64_t size, allocati
 
 static void deallocate(shoal_device *device, allocation *storage)
 {
-    if (storage)
+    if (storage && !storage->identity)
         heap_count_used(&device->memory, -(int64_t)storage->size);
     allocation_release(storage);
 }
@@ -162,6 +162,8 @@ static shoal_status move_contents(shoal_stream *stream, shoal_buffer *to, shoal_
 
 static shoal_status resize_buffer(shoal_stream *stream, shoal_buffer *buffer, uint64_t length)
 {
+    if (buffer->storage->identity)
+        return fail(SHOAL_ERROR_INVALID, "its memory is the application's");
     shoal_buffer resized = *buffer;
     TRY(size_of_buffer(buffer->device, buffer->type, length, &resized.size));
     TRY(allocate(buffer, resized.size, &resized.storage));

@@ -8,7 +8,7 @@
 
 struct shoal_buffer {
     shoal_device *device;
-    allocation *storage; /* Padded to a multiple of HEAP_GRANULE. */
+    allocation *storage; /* Padded to a multiple of HEAP_GRANULE, unless it is wrapped. */
     uint64_t size;
     shoal_type type;
     bool host_mapped;

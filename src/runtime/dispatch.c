@@ -20,7 +20,10 @@ static shoal_status range_of_slot(shoal_stream *stream, const argument_slot *slo
         return image_slot_range(stream->device, slot, range);
     usage_mask usage = usage_of(slot->binding);
     if (slot->view.buffer && slot->size) {
-        *range = allocation_range(slot->view.buffer->storage, slot->view.offset, slot->size, usage);
+        /* Algorithms bind a few bytes of padding, which a wrapped buffer may not have. */
+        allocation *storage = slot->view.buffer->storage;
+        uint64_t size = min_u64(slot->size, storage->size - slot->view.offset);
+        *range = allocation_range(storage, slot->view.offset, size, usage);
         return SHOAL_OK;
     }
     allocation *piece;

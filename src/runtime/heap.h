@@ -38,6 +38,9 @@ typedef struct allocation {
     /* For an image or an application's buffer, which no heap made: what frees it, and its name. */
     void (*release)(struct allocation *piece);
     const char *label;
+    uint64_t identity; /* Of what the application made: see foreign_object. */
+    usage_mask refused;
+    atomic_bool shared; /* Its handle was given out. */
 
     struct heap_block *block;
     list_link in_block;

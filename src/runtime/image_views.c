@@ -127,6 +127,10 @@ shoal_status image_binding_range(shoal_device *device, const backend_view *view,
     *range = image ? image_range(level_of_view(image, view, 0),
                                  level_of_view(image, view, view->levels - 1), usage)
                    : (command_range){.usage = usage};
+    /* Recording refuses a use that a wrapped image lacks, and a driver need not survive its view.
+     */
+    if (image && usage & image->piece.refused)
+        return SHOAL_OK;
     pthread_mutex_lock(&device->images_lock);
     shoal_status status = find_parts(device, view, image, sampler, range);
     pthread_mutex_unlock(&device->images_lock);

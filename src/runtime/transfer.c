@@ -42,11 +42,13 @@ static void copy_on_host(shoal_device *device, void *to, const void *from, uint6
     copy_rows_on_host(device, (host_copy){to, from, size, .row_bytes = size});
 }
 
-/* The view's memory, if it is mapped and no batch holds it. */
+/* The view's memory, if it is mapped and neither a batch nor the application may be using it. */
 static uint8_t *idle_memory(shoal_view view)
 {
     const allocation *storage = view.buffer->storage;
-    return storage->host && storage->references == 1 ? storage->host + view.offset : NULL;
+    return storage->host && storage->references == 1 && !storage->shared
+               ? storage->host + view.offset
+               : NULL;
 }
 
 static shoal_status record_copy(shoal_stream *stream, allocation *to, uint64_t to_offset,
@@ -198,7 +200,7 @@ static shoal_status start_read(shoal_stream *stream, shoal_view from, void *data
         TRY(apply_count(stream, &from));
     const allocation *storage = from.buffer->storage;
     bool slow = storage->memory->uncached && view_size(from) > MOST_READ_UNCACHED;
-    const uint8_t *mapped = slow ? NULL : storage->host;
+    const uint8_t *mapped = slow || storage->shared ? NULL : storage->host;
     if (!mapped)
         TRY(download(stream, from, data));
     TRY(shoal_submit(stream, end));

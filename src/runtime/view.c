@@ -129,6 +129,9 @@ shoal_status shoal_view_address(shoal_view view, uint64_t *address)
         return fail(SHOAL_ERROR_UNSUPPORTED, "device '%s' lacks the feature %s", device->info.name,
                     shoal_feature_name(SHOAL_FEATURE_BUFFER_ADDRESSES));
     const allocation *storage = view.buffer->storage;
+    if (!storage->memory->address)
+        return fail(SHOAL_ERROR_INVALID, "buffer '%s' was not created with an address",
+                    view.buffer->label);
     *address = storage->memory->address + storage->offset + view.offset;
     return SHOAL_OK;
 }

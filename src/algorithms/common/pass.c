@@ -121,8 +121,7 @@ static shoal_status choose_addresses(const shoal_device *device, const pass *wor
 static shoal_status add_view(recording *to, uint32_t slot, shoal_view view, bool by_address)
 {
     if (by_address) {
-        const allocation *piece = view.buffer->storage;
-        to->push.places[slot] = piece->memory->address + piece->offset + view.offset;
+        TRY(shoal_view_address(view, &to->push.places[slot]));
         view.count_buffer = NULL;
         view.count_offset = 0;
         to->uses[to->use_count++] = view;

@@ -53,6 +53,8 @@ static shoal_status choose_queue_family(vk_driver *driver, vk_adapter *adapter)
                                   VK_QUEUE_COMPUTE_BIT};
     for (size_t i = 0; i < COUNT_OF(masks); i++) {
         for (uint32_t family = 0; family < count; family++) {
+            if (driver->adopted.device && family != driver->adopted.queue_family)
+                continue;
             if ((families[family].queueFlags & masks[i]) == VK_QUEUE_COMPUTE_BIT) {
                 adapter->queue_family = family;
                 adapter->queue_has_graphics = families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT;
@@ -60,6 +62,9 @@ static shoal_status choose_queue_family(vk_driver *driver, vk_adapter *adapter)
             }
         }
     }
+    if (driver->adopted.device)
+        return fail(SHOAL_ERROR_INVALID, "%s has no compute queues in family %" PRIu32,
+                    adapter->info.name, driver->adopted.queue_family);
     return fail(SHOAL_ERROR_UNSUPPORTED, "%s has no compute queue", adapter->info.name);
 }
 
@@ -173,7 +178,7 @@ static shoal_features inherent_features(const vk_adapter *adapter, const propert
            SHOAL_FEATURE_BIT(SHOAL_FEATURE_IMAGES_1D) |
            SHOAL_FEATURE_BIT(SHOAL_FEATURE_LEVEL_QUERIES) |
            SHOAL_FEATURE_BIT(SHOAL_FEATURE_SAMPLER_BORDER) |
-           feature_if(all->push.maxPushDescriptors > 0, SHOAL_FEATURE_PUSH_DESCRIPTORS) |
+           feature_if(adapter->most_push_descriptors > 0, SHOAL_FEATURE_PUSH_DESCRIPTORS) |
            feature_if(vk_memory_is_unified(adapter), SHOAL_FEATURE_UNIFIED_MEMORY);
 }
 
@@ -193,6 +198,14 @@ static shoal_device_kind kind_of(VkPhysicalDeviceType type)
     }
 }
 
+static bool was_enabled(const VkDeviceCreateInfo *created, const char *extension)
+{
+    for (uint32_t i = 0; created && i < created->enabledExtensionCount; i++)
+        if (strcmp(created->ppEnabledExtensionNames[i], extension) == 0)
+            return true;
+    return false;
+}
+
 static void describe_abilities(vk_driver *driver, vk_adapter *adapter, const properties *all)
 {
     shoal_device_info *info = &adapter->info;
@@ -201,7 +214,9 @@ static void describe_abilities(vk_driver *driver, vk_adapter *adapter, const pro
         if (adapter->memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
             info->memory_bytes = max_u64(info->memory_bytes, adapter->memory.memoryHeaps[i].size);
     info->compute_units = all->nvidia_cores.shaderSMCount + all->amd_cores.activeComputeUnitCount;
-    adapter->most_push_descriptors = all->push.maxPushDescriptors;
+    if (!driver->adopted.device ||
+        was_enabled(driver->adopted.create_info, "VK_KHR_push_descriptor"))
+        adapter->most_push_descriptors = all->push.maxPushDescriptors;
 
     describe_limits(adapter, all, info->env.limits);
     info->env.features = vk_features_query(driver, adapter) | inherent_features(adapter, all);

@@ -3,7 +3,9 @@
 
 static void vk_close(backend_device *device)
 {
-    if (device->handle) {
+    if (device->driver->adopted.device) {
+        vk_queue_destroy(device);
+    } else if (device->handle) {
         /* Only after a loss can work be left, and then this returns at once. */
         (void)device->vk.vkDeviceWaitIdle(device->handle);
         vk_queue_destroy(device);
@@ -14,21 +16,23 @@ static void vk_close(backend_device *device)
 
 static shoal_status create_device(const vk_driver *driver, backend_device *device)
 {
+    static const float priority = 0.5F;
     const vk_adapter *adapter = device->adapter;
-    const char *extensions[VK_MOST_EXTENSIONS];
     uint32_t extension_count =
-        vk_features_enable(adapter, device->env.features, &device->enabled, extensions);
-    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                     .queueFamilyIndex = adapter->queue_family, .queueCount = 1,
-                                     .pQueuePriorities = &(float){0.5F}};
-    VkDeviceCreateInfo create = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                 .pNext = &device->enabled.core,
-                                 .queueCreateInfoCount = 1,
-                                 .pQueueCreateInfos = &queue,
-                                 .enabledExtensionCount = extension_count,
-                                 .ppEnabledExtensionNames = extensions};
-    VkDevice handle;
-    VK_TRY(*driver, vkCreateDevice, adapter->handle, &create, NULL, &handle);
+        vk_features_enable(adapter, device->env.features, &device->enabled, device->extensions);
+    device->queue_created = (VkDeviceQueueCreateInfo){
+        VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = adapter->queue_family,
+        .queueCount = 1, .pQueuePriorities = &priority};
+    device->created = (VkDeviceCreateInfo){VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                           .pNext = &device->enabled.core,
+                                           .queueCreateInfoCount = 1,
+                                           .pQueueCreateInfos = &device->queue_created,
+                                           .enabledExtensionCount = extension_count,
+                                           .ppEnabledExtensionNames = device->extensions};
+    VkDevice handle = driver->adopted.device;
+    device->shared = handle != VK_NULL_HANDLE;
+    if (!handle)
+        VK_TRY(*driver, vkCreateDevice, adapter->handle, &device->created, NULL, &handle);
     device->handle = handle;
     vk_load_device_functions(driver, device);
     return vk_queue_init(device);

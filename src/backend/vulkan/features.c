@@ -2,48 +2,79 @@
 #include "backend/vulkan/vulkan.h"
 
 #define AT(member) offsetof(vk_features, member)
+#define WHOLE(member) AT(member), sizeof(((vk_features *)NULL)->member)
 #define TYPE(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
 #define NEVER UINT32_MAX
 
 /* clang-format off */
 static const struct structure {
     size_t offset;
+    size_t size;
     VkStructureType type;
     uint32_t core_version;
     const char *extension; /* Before that version. */
 } structures[] = {
-    {AT(storage16), TYPE(16BIT_STORAGE_FEATURES), VK_API_VERSION_1_1, ""},
-    {AT(storage8), TYPE(8BIT_STORAGE_FEATURES), VK_API_VERSION_1_2, "VK_KHR_8bit_storage"},
-    {AT(address), TYPE(BUFFER_DEVICE_ADDRESS_FEATURES), VK_API_VERSION_1_2,
+    {WHOLE(storage16), TYPE(16BIT_STORAGE_FEATURES), VK_API_VERSION_1_1, ""},
+    {WHOLE(storage8), TYPE(8BIT_STORAGE_FEATURES), VK_API_VERSION_1_2, "VK_KHR_8bit_storage"},
+    {WHOLE(address), TYPE(BUFFER_DEVICE_ADDRESS_FEATURES), VK_API_VERSION_1_2,
      "VK_KHR_buffer_device_address"},
-    {AT(maintenance4), TYPE(MAINTENANCE_4_FEATURES), VK_API_VERSION_1_3, "VK_KHR_maintenance4"},
-    {AT(pipeline_robustness), TYPE(PIPELINE_ROBUSTNESS_FEATURES_EXT), NEVER,
+    {WHOLE(maintenance4), TYPE(MAINTENANCE_4_FEATURES), VK_API_VERSION_1_3, "VK_KHR_maintenance4"},
+    {WHOLE(pipeline_robustness), TYPE(PIPELINE_ROBUSTNESS_FEATURES_EXT), NEVER,
      "VK_EXT_pipeline_robustness"},
-    {AT(robustness), TYPE(ROBUSTNESS_2_FEATURES_EXT), NEVER, "VK_EXT_robustness2"},
-    {AT(scalar_layout), TYPE(SCALAR_BLOCK_LAYOUT_FEATURES), VK_API_VERSION_1_2,
+    {WHOLE(robustness), TYPE(ROBUSTNESS_2_FEATURES_EXT), NEVER, "VK_EXT_robustness2"},
+    {WHOLE(scalar_layout), TYPE(SCALAR_BLOCK_LAYOUT_FEATURES), VK_API_VERSION_1_2,
      "VK_EXT_scalar_block_layout"},
-    {AT(atomic_float2), TYPE(SHADER_ATOMIC_FLOAT_2_FEATURES_EXT), NEVER,
+    {WHOLE(atomic_float2), TYPE(SHADER_ATOMIC_FLOAT_2_FEATURES_EXT), NEVER,
      "VK_EXT_shader_atomic_float2"},
-    {AT(atomic_float), TYPE(SHADER_ATOMIC_FLOAT_FEATURES_EXT), NEVER, "VK_EXT_shader_atomic_float"},
-    {AT(atomic_int64), TYPE(SHADER_ATOMIC_INT64_FEATURES), VK_API_VERSION_1_2,
+    {WHOLE(atomic_float), TYPE(SHADER_ATOMIC_FLOAT_FEATURES_EXT), NEVER, "VK_EXT_shader_atomic_float"},
+    {WHOLE(atomic_int64), TYPE(SHADER_ATOMIC_INT64_FEATURES), VK_API_VERSION_1_2,
      "VK_KHR_shader_atomic_int64"},
-    {AT(small_types), TYPE(SHADER_FLOAT16_INT8_FEATURES), VK_API_VERSION_1_2,
+    {WHOLE(small_types), TYPE(SHADER_FLOAT16_INT8_FEATURES), VK_API_VERSION_1_2,
      "VK_KHR_shader_float16_int8"},
-    {AT(dot), TYPE(SHADER_INTEGER_DOT_PRODUCT_FEATURES), VK_API_VERSION_1_3,
+    {WHOLE(dot), TYPE(SHADER_INTEGER_DOT_PRODUCT_FEATURES), VK_API_VERSION_1_3,
      "VK_KHR_shader_integer_dot_product"},
-    {AT(subgroup_types), TYPE(SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES), VK_API_VERSION_1_2,
+    {WHOLE(subgroup_types), TYPE(SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES), VK_API_VERSION_1_2,
      "VK_KHR_shader_subgroup_extended_types"},
-    {AT(subgroup_size), TYPE(SUBGROUP_SIZE_CONTROL_FEATURES), VK_API_VERSION_1_3,
+    {WHOLE(subgroup_size), TYPE(SUBGROUP_SIZE_CONTROL_FEATURES), VK_API_VERSION_1_3,
      "VK_EXT_subgroup_size_control"},
-    {AT(timeline), TYPE(TIMELINE_SEMAPHORE_FEATURES), VK_API_VERSION_1_2,
+    {WHOLE(timeline), TYPE(TIMELINE_SEMAPHORE_FEATURES), VK_API_VERSION_1_2,
      "VK_KHR_timeline_semaphore"},
-    {AT(uniform_layout), TYPE(UNIFORM_BUFFER_STANDARD_LAYOUT_FEATURES), VK_API_VERSION_1_2,
+    {WHOLE(uniform_layout), TYPE(UNIFORM_BUFFER_STANDARD_LAYOUT_FEATURES), VK_API_VERSION_1_2,
      "VK_KHR_uniform_buffer_standard_layout"},
-    {AT(variable_pointers), TYPE(VARIABLE_POINTERS_FEATURES), VK_API_VERSION_1_1, ""},
-    {AT(memory_model), TYPE(VULKAN_MEMORY_MODEL_FEATURES), VK_API_VERSION_1_2,
+    {WHOLE(variable_pointers), TYPE(VARIABLE_POINTERS_FEATURES), VK_API_VERSION_1_1, ""},
+    {WHOLE(memory_model), TYPE(VULKAN_MEMORY_MODEL_FEATURES), VK_API_VERSION_1_2,
      "VK_KHR_vulkan_memory_model"},
-    {AT(zero_shared), TYPE(ZERO_INITIALIZE_WORKGROUP_MEMORY_FEATURES), VK_API_VERSION_1_3,
+    {WHOLE(zero_shared), TYPE(ZERO_INITIALIZE_WORKGROUP_MEMORY_FEATURES), VK_API_VERSION_1_3,
      "VK_KHR_zero_initialize_workgroup_memory"},
+};
+
+#define GATHERED(member, version, first) \
+    {WHOLE(member), TYPE(VULKAN_1_##version##_FEATURES), \
+     offsetof(VkPhysicalDeviceVulkan1##version##Features, first)}
+
+/* An application may enable a structure's features through the one for a whole version, which has
+ * them side by side in the same order. */
+static const struct gathered {
+    size_t offset;
+    size_t size;
+    VkStructureType whole_type;
+    size_t first;
+} gathered[] = {
+    GATHERED(storage16, 1, storageBuffer16BitAccess),
+    GATHERED(variable_pointers, 1, variablePointersStorageBuffer),
+    GATHERED(storage8, 2, storageBuffer8BitAccess),
+    GATHERED(atomic_int64, 2, shaderBufferInt64Atomics),
+    GATHERED(small_types, 2, shaderFloat16),
+    GATHERED(scalar_layout, 2, scalarBlockLayout),
+    GATHERED(uniform_layout, 2, uniformBufferStandardLayout),
+    GATHERED(subgroup_types, 2, shaderSubgroupExtendedTypes),
+    GATHERED(timeline, 2, timelineSemaphore),
+    GATHERED(address, 2, bufferDeviceAddress),
+    GATHERED(memory_model, 2, vulkanMemoryModel),
+    GATHERED(subgroup_size, 3, subgroupSizeControl),
+    GATHERED(zero_shared, 3, shaderZeroInitializeWorkgroupMemory),
+    GATHERED(dot, 3, shaderIntegerDotProduct),
+    GATHERED(maintenance4, 3, maintenance4),
 };
 
 #define ALWAYS SHOAL_FEATURE_COUNT
@@ -142,11 +173,38 @@ static uint32_t chain_structures(const vk_adapter *adapter, vk_features *feature
     return count;
 }
 
+/* What follows a structure's last flag lands in its padding. */
+static void copy_flags(vk_features *to, size_t offset, size_t size, const void *from)
+{
+    size_t head = sizeof(VkBaseInStructure);
+    memcpy((char *)to + offset + head, from, size - head);
+}
+
+static void read_enabled(const VkDeviceCreateInfo *created, vk_features *enabled)
+{
+    if (created->pEnabledFeatures)
+        enabled->core.features = *created->pEnabledFeatures;
+    for (const VkBaseInStructure *next = created->pNext; next; next = next->pNext) {
+        if (next->sType == TYPE(FEATURES_2))
+            copy_flags(enabled, WHOLE(core), next + 1);
+        for (const struct structure *row = structures; row < structures + COUNT_OF(structures);
+             row++)
+            if (next->sType == row->type)
+                copy_flags(enabled, row->offset, row->size, next + 1);
+        for (const struct gathered *row = gathered; row < gathered + COUNT_OF(gathered); row++)
+            if (next->sType == row->whole_type)
+                copy_flags(enabled, row->offset, row->size, (const char *)next + row->first);
+    }
+}
+
 shoal_features vk_features_query(const vk_driver *driver, vk_adapter *adapter)
 {
     const char *extensions[VK_MOST_EXTENSIONS];
     chain_structures(adapter, &adapter->offered, extensions);
-    driver->vkGetPhysicalDeviceFeatures2(adapter->handle, &adapter->offered.core);
+    if (!driver->adopted.device)
+        driver->vkGetPhysicalDeviceFeatures2(adapter->handle, &adapter->offered.core);
+    else if (driver->adopted.create_info)
+        read_enabled(driver->adopted.create_info, &adapter->offered);
 
     shoal_features described = 0;
     shoal_features missing = 0;

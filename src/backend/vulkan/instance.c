@@ -71,6 +71,14 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL on_message(VkDebugUtilsMessageSeverityFlag
     return VK_FALSE;
 }
 
+static void load_instance_functions(vk_driver *driver, PFN_vkGetInstanceProcAddr find)
+{
+    driver->vkGetInstanceProcAddr = find;
+#define X(name) driver->name = (PFN_##name)find(driver->instance, #name);
+    VK_INSTANCE_FUNCTIONS(X)
+#undef X
+}
+
 static shoal_status create_instance(vk_driver *driver)
 {
     VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Shoal",
@@ -95,9 +103,7 @@ static shoal_status create_instance(vk_driver *driver)
     VkInstance instance;
     TRY(vk_check(vkCreateInstance(&create, NULL, &instance), "vkCreateInstance"));
     driver->instance = instance;
-#define X(name) driver->name = (PFN_##name)vkGetInstanceProcAddr(instance, #name);
-    VK_INSTANCE_FUNCTIONS(X)
-#undef X
+    load_instance_functions(driver, vkGetInstanceProcAddr);
 
     VkDebugUtilsMessengerCreateInfoEXT messenger = {
         VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
@@ -166,12 +172,45 @@ shoal_status vk_connect(const shoal_device_desc *desc, backend_driver **result)
     return status;
 }
 
+static shoal_status describe_adopted(vk_driver *driver)
+{
+    const shoal_vk_device *handles = &driver->adopted;
+    uint32_t loader_version;
+    if (driver->version < VK_API_VERSION_1_1)
+        return fail(SHOAL_ERROR_UNSUPPORTED, "`api_version` must be VK_API_VERSION_1_1 or later");
+    if (!handles->get_instance_proc_addr)
+        TRY(load_loader(&loader_version));
+    load_instance_functions(driver, handles->get_instance_proc_addr
+                                        ? handles->get_instance_proc_addr
+                                        : vkGetInstanceProcAddr);
+    if (!(driver->adapters = arena_new(&driver->memory, vk_adapter)))
+        return fail_no_memory();
+    driver->base = (backend_driver){&driver->adapters->info, 1, ""};
+    return vk_adapter_describe(driver, handles->physical_device, driver->adapters);
+}
+
+shoal_status vk_adopt(const shoal_vk_device *handles, backend_driver **result)
+{
+    vk_driver *driver = calloc(1, sizeof *driver);
+    if (!driver)
+        return fail_no_memory();
+    driver->adopted = *handles;
+    driver->instance = handles->instance;
+    driver->version = (uint32_t)min_u64(handles->api_version, VK_API_VERSION_1_3);
+    shoal_status status = describe_adopted(driver);
+    if (status == SHOAL_OK)
+        *result = &driver->base;
+    else
+        vk_disconnect(&driver->base);
+    return status;
+}
+
 void vk_disconnect(backend_driver *base)
 {
     vk_driver *driver = CONTAINER_OF(base, vk_driver, base);
     if (driver->messenger)
         driver->vkDestroyDebugUtilsMessengerEXT(driver->instance, driver->messenger, NULL);
-    if (driver->instance)
+    if (driver->instance && !driver->adopted.device)
         driver->vkDestroyInstance(driver->instance, NULL);
     arena_free(&driver->memory);
     free(driver);

@@ -51,6 +51,15 @@ shoal_status vk_allocate(backend_device *device, const VkMemoryRequirements *nee
     return SHOAL_OK;
 }
 
+uint64_t vk_buffer_address(backend_device *device, const vk_memory *memory)
+{
+    VkBufferDeviceAddressInfo which = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                       .buffer = memory->buffer};
+    bool has_one = device->enabled.address.bufferDeviceAddress &&
+                   memory->usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    return has_one ? device->vk.vkGetBufferDeviceAddress(device->handle, &which) : 0;
+}
+
 static shoal_status create_memory(backend_device *device, memory_kind kind, vk_memory *memory)
 {
     bool addressed = device->enabled.address.bufferDeviceAddress;
@@ -63,6 +72,7 @@ static shoal_status create_memory(backend_device *device, memory_kind kind, vk_m
     VkBuffer buffer;
     VK_TRY(device->vk, vkCreateBuffer, device->handle, &create, NULL, &buffer);
     memory->buffer = buffer;
+    memory->usage = create.usage;
     VkMemoryRequirements needs;
     device->vk.vkGetBufferMemoryRequirements(device->handle, buffer, &needs);
 
@@ -84,10 +94,7 @@ static shoal_status create_memory(backend_device *device, memory_kind kind, vk_m
         VK_TRY(device->vk, vkMapMemory, device->handle, memory->handle, 0, VK_WHOLE_SIZE, 0, &host);
     memory->base.host = host;
     memory->base.uncached = (wanted & CACHED) != CACHED;
-    if (addressed)
-        memory->base.address = device->vk.vkGetBufferDeviceAddress(
-            device->handle, &(VkBufferDeviceAddressInfo){
-                                VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer});
+    memory->base.address = vk_buffer_address(device, memory);
     return SHOAL_OK;
 }
 
@@ -109,7 +116,8 @@ shoal_status vk_memory_create(backend_device *device, memory_kind kind, uint64_t
 void vk_memory_destroy(backend_device *device, backend_memory *base)
 {
     vk_memory *memory = CONTAINER_OF(base, vk_memory, base);
-    device->vk.vkDestroyBuffer(device->handle, memory->buffer, NULL);
+    if (!memory->foreign)
+        device->vk.vkDestroyBuffer(device->handle, memory->buffer, NULL);
     device->vk.vkFreeMemory(device->handle, memory->handle, NULL);
     free(memory);
 }

@@ -3,7 +3,11 @@
 
 shoal_status vk_queue_init(backend_device *device)
 {
-    device->vk.vkGetDeviceQueue(device->handle, device->adapter->queue_family, 0, &device->queue);
+    device->queue_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    device->queue = device->driver->adopted.queue;
+    if (!device->queue)
+        device->vk.vkGetDeviceQueue(device->handle, device->adapter->queue_family, 0,
+                                    &device->queue);
     for (size_t i = 0; i < BACKEND_MAX_IN_FLIGHT; i++)
         device->fences[i].lock = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
     if (!device->enabled.timeline.timelineSemaphore)
@@ -21,10 +25,57 @@ shoal_status vk_queue_init(backend_device *device)
 void vk_queue_destroy(backend_device *device)
 {
     device->vk.vkDestroySemaphore(device->handle, device->timeline, NULL);
+    pthread_mutex_destroy(&device->queue_lock);
     for (size_t i = 0; i < BACKEND_MAX_IN_FLIGHT; i++) {
         device->vk.vkDestroyFence(device->handle, device->fences[i].fence, NULL);
         pthread_rwlock_destroy(&device->fences[i].lock);
     }
+}
+
+void vk_lock_queue(void *user)
+{
+    backend_device *device = user;
+    const shoal_vk_device *adopted = &device->driver->adopted;
+    if (adopted->lock_queue)
+        adopted->lock_queue(adopted->queue_user);
+    else
+        pthread_mutex_lock(&device->queue_lock);
+}
+
+void vk_unlock_queue(void *user)
+{
+    backend_device *device = user;
+    const shoal_vk_device *adopted = &device->driver->adopted;
+    if (adopted->unlock_queue)
+        adopted->unlock_queue(adopted->queue_user);
+    else
+        pthread_mutex_unlock(&device->queue_lock);
+}
+
+static shoal_status submit_to_queue(backend_device *device, const VkSubmitInfo *submit,
+                                    VkFence fence)
+{
+    vk_lock_queue(device);
+    VkResult result = device->vk.vkQueueSubmit(device->queue, 1, submit, fence);
+    vk_unlock_queue(device);
+    return vk_check(result, "vkQueueSubmit");
+}
+
+/* With vkQueueSubmit(), a signal follows all earlier commands and a wait holds back all later ones,
+ * so neither needs a command buffer. */
+shoal_status vk_submit_semaphore(backend_device *device, VkSemaphore timeline, uint64_t value,
+                                 bool signal)
+{
+    VkPipelineStageFlags stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    VkTimelineSemaphoreSubmitInfo values = {
+        VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, .waitSemaphoreValueCount = !signal,
+        .pWaitSemaphoreValues = &value, .signalSemaphoreValueCount = signal,
+        .pSignalSemaphoreValues = &value};
+    VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .pNext = &values,
+                           .waitSemaphoreCount = !signal, .pWaitSemaphores = &timeline,
+                           .pWaitDstStageMask = &stages,  .signalSemaphoreCount = signal,
+                           .pSignalSemaphores = &timeline};
+    return submit_to_queue(device, &submit, VK_NULL_HANDLE);
 }
 
 static shoal_status submit_with_fence(backend_device *device, const VkSubmitInfo *submit,
@@ -38,8 +89,7 @@ static shoal_status submit_with_fence(backend_device *device, const VkSubmitInfo
         VK_TRY(device->vk, vkCreateFence, device->handle, &create, NULL, &fence);
         slot->fence = fence;
     }
-    VK_TRY(device->vk, vkQueueSubmit, device->queue, 1, submit, slot->fence);
-    return SHOAL_OK;
+    return submit_to_queue(device, submit, slot->fence);
 }
 
 shoal_status vk_submit(backend_device *device, backend_recording *recording, uint64_t serial)
@@ -62,8 +112,7 @@ shoal_status vk_submit(backend_device *device, backend_recording *recording, uin
     submit.pNext = &value;
     submit.signalSemaphoreCount = 1;
     submit.pSignalSemaphores = &device->timeline;
-    VK_TRY(device->vk, vkQueueSubmit, device->queue, 1, &submit, VK_NULL_HANDLE);
-    return SHOAL_OK;
+    return submit_to_queue(device, &submit, VK_NULL_HANDLE);
 }
 
 static VkResult wait_for_fence(backend_device *device, uint64_t serial, uint64_t timeout_ns)

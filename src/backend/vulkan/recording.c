@@ -155,6 +155,9 @@ static shoal_status encode_commands(backend_device *device, backend_recording *r
 {
     VkCommandBuffer commands = recording->commands;
     const backend_pipeline *bound = NULL;
+    bool shared = device->shared;
+    if (shared)
+        TRY(vk_encode_boundary(device, commands, list, true));
     for (const command *next = list->commands; next < list->commands + list->count; next++) {
         const command_range *ranges = next->ranges;
         encode_barrier(device, commands, next->barrier);
@@ -172,7 +175,7 @@ static shoal_status encode_commands(backend_device *device, backend_recording *r
             break;
         case COMMAND_PREPARE_IMAGE:
             vk_encode_layout(device, commands, next->texels.to.image, VK_IMAGE_LAYOUT_UNDEFINED,
-                             VK_IMAGE_LAYOUT_GENERAL);
+                             vk_image_of(next->texels.to.image)->layout);
             break;
         case COMMAND_FILL:
             device->vk.vkCmdFillBuffer(commands, vk_buffer_of(ranges), ranges->offset, ranges->size,
@@ -181,7 +184,7 @@ static shoal_status encode_commands(backend_device *device, backend_recording *r
         }
     }
     encode_barrier(device, commands, list->last);
-    return SHOAL_OK;
+    return shared ? vk_encode_boundary(device, commands, list, false) : SHOAL_OK;
 }
 
 /* Leaves an empty pool with room for all the sets of the list. */

@@ -2,10 +2,11 @@
 #ifndef SHOAL_BACKEND_VULKAN_VULKAN_H
 #define SHOAL_BACKEND_VULKAN_VULKAN_H
 
-#include "backend/backend.h"
+#include "backend/vulkan_interop.h"
+#include "base/map.h"
 
 #include <pthread.h>
-#include <volk.h>
+#include <stdatomic.h>
 
 /* volk keeps instance functions in globals, which two instances cannot share. */
 #define VK_INSTANCE_FUNCTIONS(X)                \
@@ -56,12 +57,14 @@ typedef struct vk_adapter {
     bool queue_has_graphics;
     uint32_t most_push_descriptors;
     VkPhysicalDeviceMemoryProperties memory;
-    vk_features offered;
+    vk_features offered; /* Of an adopted device, those that were enabled. */
     shoal_device_info info;
 } vk_adapter;
 
 typedef struct vk_driver {
     backend_driver base;
+    shoal_vk_device adopted; /* Zero for an instance of our own. Its create_info soon expires. */
+    PFN_vkGetInstanceProcAddr vkGetInstanceProcAddr;
     VkInstance instance;
     uint32_t version;
     VkDebugUtilsMessengerEXT messenger;
@@ -81,13 +84,21 @@ typedef struct vk_fence_slot {
     uint64_t serial;
 } vk_fence_slot;
 
+enum { VK_MOST_EXTENSIONS = 32 };
+
 struct backend_device {
     const vk_driver *driver;
     const vk_adapter *adapter;
     shoal_env env;
     vk_features enabled;
+    const char *extensions[VK_MOST_EXTENSIONS];
+    VkDeviceQueueCreateInfo queue_created;
+    VkDeviceCreateInfo created;
     VkDevice handle;
     VkQueue queue;
+    pthread_mutex_t queue_lock;
+    atomic_bool shared;            /* The application's work may come before and after ours. */
+    atomic_bool has_other_layouts; /* Some wrapped image has rested in one that is not GENERAL. */
     VkSemaphore timeline;
     vk_fence_slot fences[BACKEND_MAX_IN_FLIGHT];
     struct VolkDeviceTable vk;
@@ -98,6 +109,8 @@ typedef struct vk_memory {
     VkDeviceMemory handle;
     uint32_t type;
     VkBuffer buffer;
+    VkBufferUsageFlags usage;
+    bool foreign;
 } vk_memory;
 
 static inline VkBuffer vk_buffer_of(const command_range *range)
@@ -160,7 +173,6 @@ shoal_status vk_adapter_describe(vk_driver *driver, VkPhysicalDevice handle, vk_
 bool vk_adapter_has(const vk_adapter *adapter, const char *extension);
 
 /* features.c */
-enum { VK_MOST_EXTENSIONS = 32 };
 shoal_features vk_features_query(const vk_driver *driver, vk_adapter *adapter);
 uint32_t vk_features_enable(const vk_adapter *adapter, shoal_features wanted, vk_features *enabled,
                             const char *extensions[VK_MOST_EXTENSIONS]);
@@ -169,6 +181,7 @@ uint32_t vk_features_enable(const vk_adapter *adapter, shoal_features wanted, vk
 bool vk_memory_is_unified(const vk_adapter *adapter);
 shoal_status vk_allocate(backend_device *device, const VkMemoryRequirements *needs,
                          VkMemoryPropertyFlags wanted, const void *chain, vk_memory *memory);
+uint64_t vk_buffer_address(backend_device *device, const vk_memory *memory);
 shoal_status vk_memory_create(backend_device *device, memory_kind kind, uint64_t size,
                               backend_memory **memory);
 void vk_memory_destroy(backend_device *device, backend_memory *memory);
@@ -199,6 +212,11 @@ void vk_encode_layout(backend_device *device, VkCommandBuffer commands, backend_
                       VkImageLayout from, VkImageLayout to);
 void vk_encode_texel_copy(backend_device *device, VkCommandBuffer commands, const command *next);
 
+/* interop.c. What begins and ends a list on a shared device: a full barrier, and moving wrapped
+ * images into the GENERAL layout and back. */
+shoal_status vk_encode_boundary(backend_device *device, VkCommandBuffer commands,
+                                const command_list *list, bool entering);
+
 /* pipeline.c */
 shoal_status vk_pipeline_create(backend_device *device, const pipeline_desc *desc,
                                 backend_pipeline **pipeline);
@@ -212,6 +230,8 @@ VkCommandBuffer vk_recording_commands(const backend_recording *recording);
 
 /* queue.c */
 shoal_status vk_queue_init(backend_device *device);
+void vk_lock_queue(void *device);
+void vk_unlock_queue(void *device);
 void vk_queue_destroy(backend_device *device);
 shoal_status vk_submit(backend_device *device, backend_recording *recording, uint64_t serial);
 shoal_status vk_wait(backend_device *device, uint64_t serial, uint64_t timeout_ns, bool *done);
