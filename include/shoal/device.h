@@ -26,6 +26,7 @@ typedef struct shoal_device_info {
     uint32_t vendor_id; /* PCI identifiers, or 0. */
     uint32_t device_id;
     uint32_t compute_units; /* Multiprocessors, or 0 if the driver does not say. */
+    bool has_timer;         /* The profiler needs it. */
     uint64_t memory_bytes;
     const char *name;
     const char *driver;

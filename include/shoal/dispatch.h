@@ -142,6 +142,8 @@ typedef struct shoal_launch {
      * written, unless it is read_only. */
     const shoal_view *uses;
     size_t use_count;
+
+    const char *label; /* For the profiler and shoal_graph_set(). The default is the kernel's. */
     SHOAL_RESERVED(4);
 } shoal_launch;
 

@@ -92,6 +92,9 @@ typedef struct backend {
      * to destroy even on failure. `list` stays valid for as long as the result may run. */
     shoal_status (*encode)(backend_device *device, const command_list *list,
                            backend_recording **recording);
+    /* Optional. Does early, while the device is busy, whatever the recording's next encode starts
+     * with. That list will not be reusable. */
+    void (*recording_prepare)(backend_device *device, backend_recording *recording);
     void (*recording_destroy)(backend_device *device, backend_recording *recording);
 
     /* Called by one thread at a time, with serials that count up from 1. On failure the serial
@@ -100,6 +103,11 @@ typedef struct backend {
 
     /* Sets `done` if that submission and all before it finish in time. */
     shoal_status (*wait)(backend_device *device, uint64_t serial, uint64_t timeout_ns, bool *done);
+
+    /* Gives each timed mark of a finished list the nanosecond, on a clock of the device's own, by
+     * which all before it had finished. Called by one thread at a time, in order of submission. */
+    shoal_status (*read_times)(backend_device *device, const command_list *list,
+                               backend_recording *recording);
 } backend;
 
 extern const backend vulkan_backend;

@@ -70,6 +70,7 @@ typedef struct command_range {
     uint64_t offset;
     uint64_t size; /* Zero only for an empty binding, which has a few zeroed bytes to itself. */
     usage_mask usage;
+    bool by_address;
     struct allocation *owner; /* The runtime's. */
 
     /* Of a dispatch. A sampled texture has both, and its sampler suits its format. */
@@ -95,6 +96,9 @@ typedef enum command_kind {
     /* The ranges are the pipeline's bindings in order, then any that are reached by address, then
      * the group counts if it is indirect. */
     COMMAND_DISPATCH,
+    /* Begins a stretch with the command's label, or with no label ends the innermost one. A stretch
+     * may go on into a later list. It has no ranges. */
+    COMMAND_MARK,
     /* From the first range to the second, of which one or both are images. Two images have the
      * same format and the same axes. */
     COMMAND_COPY_TEXELS,
@@ -108,14 +112,18 @@ typedef struct command {
     barrier barrier; /* Comes before the command. */
     uint32_t range_count;
     command_range *ranges;
+    const char *label;
     union {
         struct {
             backend_pipeline *pipeline;
             void *push;
             uint32_t groups[3];
+            uint32_t push_size;
             bool indirect;
+            struct dispatch_origin *origin; /* The runtime's. */
         } dispatch;
         uint32_t fill_word;
+        uint64_t *time; /* Where a mark that is timed gets its time, or NULL. */
         texel_copy texels;
     };
 } command;
@@ -123,7 +131,8 @@ typedef struct command {
 typedef struct command_list {
     const command *commands;
     size_t count;
-    barrier last; /* Comes after the commands, for the host to read what they wrote. */
+    barrier last;  /* Comes after the commands, for the host to read what they wrote. */
+    bool reusable; /* It may be submitted again and again, even while it runs. No mark is timed. */
 } command_list;
 
 #endif

@@ -395,3 +395,37 @@ shoal_status arguments_gather(arena *memory, const shoal_kernel *kernel, const s
     }
     return SHOAL_OK;
 }
+
+bool arguments_name_exists(const shoal_kernel *kernel, const shoal_arg *arg)
+{
+    shoal_parameter found;
+    return find_parameter(kernel, arg, &found) == SHOAL_OK;
+}
+
+static shoal_status check_update(const shoal_device *device, placement *place)
+{
+    if (place->arg->kind != SHOAL_ARG_SCALAR && place->arg->kind != SHOAL_ARG_VALUES &&
+        place->arg->kind != SHOAL_ARG_RAW)
+        return fail(SHOAL_ERROR_INVALID, "only numbers and bytes can be set; swap buffers instead");
+    if (!place->slot->bytes)
+        return fail(SHOAL_ERROR_INVALID, "its block was not given as values");
+    TRY(measure_values(device, place));
+    if (place->size > place->slot->size - place->target.offset)
+        return fail(SHOAL_ERROR_RANGE, "it is longer than when it was recorded");
+    return SHOAL_OK;
+}
+
+shoal_status arguments_update(const shoal_kernel *kernel, const arguments *given,
+                              const shoal_arg *arg, bool apply, argument_slot **changed)
+{
+    placement place = {arg, .slot = given->slots};
+    TRY(find_parameter(kernel, arg, &place.target));
+    while (place.slot->binding != place.target.binding)
+        place.slot++;
+    *changed = place.slot += place.target.element;
+    TRY(about(check_update(kernel->device, &place), &place));
+    if (!apply)
+        return SHOAL_OK;
+    memset(place.slot->given + place.target.offset, 0, place.size);
+    return pack_argument(NULL, &place, NULL);
+}

@@ -23,6 +23,9 @@ typedef struct argument_slot {
     uint8_t *bytes;     /* The values, laid out. */
     uint8_t *given;     /* 1 for each of those bytes that an argument has set. */
     image_slot *texels; /* NULL unless the binding is an image or a sampler. */
+
+    allocation *uploaded; /* Where a dispatch put the values, unless they are push constants. */
+    bool is_changed;      /* By an update to its graph. */
 } argument_slot;
 
 typedef struct arguments {
@@ -42,5 +45,11 @@ shoal_status image_slots_complete(const shoal_reflection *reflection, const size
                                   arguments *given);
 shoal_status image_slot_range(shoal_device *device, const argument_slot *slot,
                               command_range *range);
+
+bool arguments_name_exists(const shoal_kernel *kernel, const shoal_arg *arg);
+
+/* Checks new values for arguments that were gathered, and with `apply` puts them in `*changed`. */
+shoal_status arguments_update(const shoal_kernel *kernel, const arguments *given,
+                              const shoal_arg *arg, bool apply, argument_slot **changed);
 
 #endif

@@ -1,6 +1,6 @@
 #include "runtime/batch.h"
 
-#include <shoal/kernel.h>
+#include "runtime/device.h"
 
 typedef struct span {
     uint64_t start;
@@ -91,14 +91,14 @@ shoal_status batch_hold(batch *work, allocation *piece)
     return track(work, piece) ? SHOAL_OK : fail_no_memory();
 }
 
-shoal_status batch_hold_kernel(batch *work, shoal_kernel *kernel)
+shoal_status batch_adopt(batch *work, void *object, void (*release)(void *object))
 {
-    if (work->kernels.count && work->kernels.items[work->kernels.count - 1] == kernel)
+    bool held =
+        work->objects.count && work->objects.items[work->objects.count - 1].object == object;
+    if (!held && array_push(&work->objects, (held_object){object, release}))
         return SHOAL_OK;
-    if (!array_push(&work->kernels, kernel))
-        return fail_no_memory();
-    shoal_kernel_retain(kernel);
-    return SHOAL_OK;
+    release(object);
+    return held ? SHOAL_OK : fail_no_memory();
 }
 
 bool batch_holds(const batch *work, const allocation *piece)
@@ -157,10 +157,13 @@ shoal_status batch_add(batch *work, const command *next)
     command *added = &work->commands.items[index];
     added->ranges = ranges;
 
-    if (hazard) {
+    work->is_timed |= next->kind == COMMAND_MARK && next->time;
+
+    /* An epoch that has touched no memory goes on, or the chain of barriers would break there. */
+    work->barrier_owed = false;
+    if (hazard && work->epoch_usage) {
         added->barrier.before = work->epoch_usage;
         work->barriers += index > 0;
-        work->barrier_owed = false;
         work->epoch++;
         work->epoch_start = index;
         work->epoch_usage = 0;
@@ -195,17 +198,18 @@ void batch_rewind(batch *work, batch_mark mark)
 const command_list *batch_seal(batch *work, bool after_others)
 {
     work->commands.items[0].barrier.before = after_others ? USAGE_ON_DEVICE : 0;
-    work->sealed = (command_list){work->commands.items, work->commands.count};
+    work->sealed =
+        (command_list){work->commands.items, work->commands.count, .reusable = work->is_reusable};
     if (work->writes_mapped_memory)
-        work->sealed.last = (barrier){work->epoch_usage, USAGE_HOST_READ};
+        work->sealed.last =
+            (barrier){work->epoch_usage ? work->epoch_usage : USAGE_ON_DEVICE, USAGE_HOST_READ};
     return &work->sealed;
 }
 
-void batch_stamp(batch *work, uint64_t serial)
+void batch_stamp(const batch *work, const shoal_stream *stream, uint64_t serial)
 {
-    work->serial = serial;
     list_for_each (state, &work->tracked, tracked, link) {
-        atomic_store_explicit(&state->piece->last_stream, work->stream, memory_order_relaxed);
+        atomic_store_explicit(&state->piece->last_stream, stream, memory_order_relaxed);
         atomic_store_explicit(&state->piece->last_use, serial, memory_order_release);
     }
 }
@@ -214,25 +218,30 @@ void batch_clear(batch *work)
 {
     list_for_each (state, &work->tracked, tracked, link)
         allocation_release(state->piece);
-    array_for_each (kernel, &work->kernels)
-        shoal_kernel_release(*kernel);
+    array_for_each (held, &work->objects)
+        held->release(held->object);
     map_clear(&work->allocations);
     map_clear(&work->foreign);
     arena_reset(&work->memory);
     work->tracked = (list){0};
-    work->commands.count = work->epilogues.count = work->kernels.count = 0;
+    work->commands.count = work->epilogues.count = work->objects.count = 0;
+    work->replayed = NULL;
     work->epoch_start = work->epoch_usage = work->barriers = 0;
-    work->barrier_owed = work->writes_mapped_memory = false;
+    work->barrier_owed = work->writes_mapped_memory = work->is_timed = false;
 }
 
-void batch_free(batch *work)
+void batch_free(batch *work, shoal_device *device)
 {
+    if (!work)
+        return;
+    if (work->recording)
+        device->api->recording_destroy(device->handle, work->recording);
     batch_clear(work);
     map_free(&work->allocations);
     map_free(&work->foreign);
     arena_free(&work->memory);
     array_free(&work->commands);
     array_free(&work->epilogues);
-    array_free(&work->kernels);
+    array_free(&work->objects);
     free(work);
 }

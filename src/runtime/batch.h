@@ -15,16 +15,22 @@ typedef struct epilogue {
     void *data;
 } epilogue;
 
+typedef struct held_object {
+    void *object;
+    void (*release)(void *object);
+} held_object;
+
 typedef struct batch {
     list_link link;
     shoal_stream *stream;
-    uint64_t serial;
     backend_recording *recording;
+    struct batch *replayed; /* An encoded batch that runs in the place of this empty one. */
+    bool is_reusable;
 
     arena memory; /* For whatever its commands and epilogues point to. */
     ARRAY(command) commands;
     ARRAY(epilogue) epilogues;
-    ARRAY(shoal_kernel *) kernels;
+    ARRAY(held_object) objects;
     map allocations; /* From the allocation's address to its `tracked`. */
     map foreign;     /* From an application's handle to the `tracked` of its first wrapper. */
     list tracked;
@@ -36,6 +42,7 @@ typedef struct batch {
     usage_mask epoch_usage;
     bool barrier_owed;
     bool writes_mapped_memory;
+    bool is_timed;
     uint64_t barriers;
 } batch;
 
@@ -46,12 +53,20 @@ typedef struct batch_mark {
 } batch_mark;
 
 shoal_status batch_hold(batch *work, allocation *piece);
-shoal_status batch_hold_kernel(batch *work, shoal_kernel *kernel);
 bool batch_holds(const batch *work, const allocation *piece);
+
+/* Takes over a reference, even on failure. */
+shoal_status batch_adopt(batch *work, void *object, void (*release)(void *object));
 
 /* Appends a command, with a barrier if it must follow one of the current epoch. Its ranges are
  * copied, and the time taken does not depend on the length of the batch. */
 shoal_status batch_add(batch *work, const command *next);
+
+/* Has the next command follow all earlier ones. */
+static inline void batch_owe_barrier(batch *work)
+{
+    work->barrier_owed = true;
+}
 
 batch_mark batch_position(const batch *work);
 void batch_rewind(batch *work, batch_mark mark);
@@ -60,10 +75,10 @@ void batch_rewind(batch *work, batch_mark mark);
 const command_list *batch_seal(batch *work, bool after_others);
 
 /* Records that the batch was submitted as `serial`, in all that it uses. */
-void batch_stamp(batch *work, uint64_t serial);
+void batch_stamp(const batch *work, const shoal_stream *stream, uint64_t serial);
 
 /* Lets go of all that the batch holds, and leaves it empty. */
 void batch_clear(batch *work);
-void batch_free(batch *work);
+void batch_free(batch *work, shoal_device *device);
 
 #endif

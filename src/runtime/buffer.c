@@ -28,12 +28,23 @@ shoal_status memory_reclaim(shoal_device *device)
     return queue_finish(device, device->queue.submitted);
 }
 
-shoal_status memory_limit_lingering(shoal_device *device)
+static uint64_t lingering_bytes(heap *memory)
 {
-    heap *memory = &device->memory;
     uint64_t allocated = memory->zones[ZONE_DEVICE].allocated + memory->zones[ZONE_HOST].allocated +
                          memory->zones[ZONE_IMAGES].allocated;
-    return allocated > heap_usage(memory).used + MOST_LINGERING ? memory_reclaim(device) : SHOAL_OK;
+    return allocated - min_u64(allocated, heap_usage(memory).used);
+}
+
+shoal_status memory_limit_lingering(shoal_device *device)
+{
+    uint64_t lingering = lingering_bytes(&device->memory);
+    uint64_t unreclaimable = min_u64(device->unreclaimable, lingering);
+    if (lingering > unreclaimable + MOST_LINGERING) {
+        TRY(memory_reclaim(device));
+        unreclaimable = lingering_bytes(&device->memory);
+    }
+    device->unreclaimable = unreclaimable;
+    return SHOAL_OK;
 }
 
 /* Small buffers hold counts and results. Where the host can reach them in the device's own memory,
@@ -152,9 +163,9 @@ static shoal_status move_contents(shoal_stream *stream, shoal_buffer *to, shoal_
 {
     uint64_t kept = min_u64(to->size, from->size);
     TRY(stream_begin(stream));
-    shoal_status status =
-        stream->rehearsing ? fail(SHOAL_ERROR_INVALID, "a buffer cannot be resized in a rehearsal")
-                           : shoal_fill(stream, bytes_of(to, kept, to->size), shoal_u32(0));
+    shoal_status status = stream_check_live(stream, "resize");
+    if (status == SHOAL_OK)
+        status = shoal_fill(stream, bytes_of(to, kept, to->size), shoal_u32(0));
     if (status == SHOAL_OK)
         status = shoal_copy(stream, bytes_of(to, 0, kept), bytes_of(from, 0, kept));
     return stream_end(stream, status);
@@ -168,6 +179,8 @@ static shoal_status resize_buffer(shoal_stream *stream, shoal_buffer *buffer, ui
     TRY(size_of_buffer(buffer->device, buffer->type, length, &resized.size));
     TRY(allocate(buffer, resized.size, &resized.storage));
     shoal_status status = move_contents(stream, &resized, buffer);
+    if (status == SHOAL_OK)
+        buffer->storage->is_superseded = true;
     deallocate(buffer->device, status == SHOAL_OK ? buffer->storage : resized.storage);
     if (status == SHOAL_OK)
         *buffer = resized;

@@ -47,7 +47,7 @@ shoal_view view_align_down(shoal_view view, uint64_t alignment, uint32_t *skippe
 static inline command_range allocation_range(allocation *piece, uint64_t offset, uint64_t size,
                                              usage_mask usage)
 {
-    return (command_range){piece->memory, piece->offset + offset, size, usage, piece};
+    return (command_range){piece->memory, piece->offset + offset, size, usage, .owner = piece};
 }
 
 static inline command_range view_range(shoal_view view, usage_mask usage)

@@ -30,7 +30,12 @@ static shoal_status compile_variant(shoal_device *device, const builtin_variant 
     if (!snippets)
         return fail_no_memory();
     shoal_define defines[BUILTIN_MAX_OPTIONS];
-    shoal_kernel_desc desc = {.label = shader->path,
+
+    /* "algorithms/sort/scatter.glsl" is known to users as "sort/scatter". */
+    const char *name = strchr(shader->path, '/') + 1;
+    char label[64];
+    (void)snprintf(label, sizeof label, "%.*s", (int)strcspn(name, "."), name);
+    shoal_kernel_desc desc = {.label = label,
                               .language = SHOAL_LANGUAGE_GLSL,
                               .defines = defines,
                               .snippets = snippets,

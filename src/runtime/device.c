@@ -17,6 +17,7 @@ static void device_destroy(shoal_device *device)
     pthread_mutex_destroy(&device->images_lock);
     heap_destroy(&device->memory);
     pthread_mutex_destroy(&device->streams_lock);
+    pthread_mutex_destroy(&device->profilers_lock);
     pthread_mutex_destroy(&device->builtins_lock);
     pthread_mutex_destroy(&device->kernels.lock);
     pthread_cond_destroy(&device->kernels.finished);
@@ -43,6 +44,7 @@ shoal_status device_create(const backend *api, backend_driver *driver, uint32_t 
                              .driver = driver,
                              .info = driver->devices[index],
                              .streams_lock = PTHREAD_MUTEX_INITIALIZER,
+                             .profilers_lock = PTHREAD_MUTEX_INITIALIZER,
                              .images_lock = PTHREAD_MUTEX_INITIALIZER,
                              .kernels = KERNEL_CACHE_INITIALIZER,
                              .builtins_lock = PTHREAD_MUTEX_INITIALIZER};
@@ -93,7 +95,7 @@ void shoal_device_close(shoal_device *device)
 
     /* Whatever the device itself holds must let go of its kernels, since they hold the device. */
     pool_drain(&device->workers);
-    batch_clear(device->default_stream->batch);
+    stream_discard(device->default_stream);
     builtins_clear(device);
     shoal_device_clear_kernels(device);
     device_release(device);

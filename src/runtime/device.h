@@ -30,6 +30,13 @@ struct shoal_device {
     shoal_stream *setup_stream;
     atomic_bool setup_pending;
 
+    pthread_mutex_t profilers_lock;
+    list profilers; /* Those that are on. */
+    atomic_int profiler_count;
+
+    /* What graphs hold of destroyed buffers, and so cannot be reclaimed by waiting. */
+    _Atomic uint64_t unreclaimable;
+
     kernel_cache kernels;
     pthread_mutex_t images_lock; /* For the samplers, and each image's views. */
     map samplers;

@@ -160,6 +160,7 @@ static shoal_status allocate_locked(heap *from, heap_zone id, uint64_t size, all
     atomic_store_explicit(&piece->last_use, 0, memory_order_relaxed);
     atomic_store_explicit(&piece->last_stream, NULL, memory_order_relaxed);
     atomic_store_explicit(&piece->shared, false, memory_order_relaxed);
+    atomic_store_explicit(&piece->is_superseded, false, memory_order_relaxed);
     area->allocated += size;
     *result = piece;
     return SHOAL_OK;

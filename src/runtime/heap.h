@@ -32,6 +32,7 @@ typedef struct allocation {
     uint64_t size;
     uint8_t *host; /* Its first byte, if the memory is mapped. */
     atomic_uint references;
+    atomic_bool is_superseded;         /* Its buffer was resized, and has moved. */
     _Atomic uint64_t last_use;         /* The serial of the last submission that uses it. */
     _Atomic(const void *) last_stream; /* Who made it. Only to compare: it may be gone. */
 

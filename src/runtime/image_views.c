@@ -46,7 +46,7 @@ command_range image_range(shoal_region first, shoal_region last, usage_mask usag
     uint64_t start = row_number(desc, first.level, first.origin[2], first.origin[1]);
     uint64_t end = row_number(desc, last.level, last.origin[2] + last.size[2] - 1,
                               last.origin[1] + last.size[1]);
-    return (command_range){NULL, start, end - start, usage, &first.image->piece};
+    return (command_range){NULL, start, end - start, usage, .owner = &first.image->piece};
 }
 
 static shoal_status find_view(shoal_image *image, const backend_view *wanted, backend_view **view)

@@ -3,6 +3,7 @@
 #include "compile/cache/cache.h"
 #include "compile/request.h"
 #include "runtime/kernel.h"
+#include "runtime/profiler.h"
 
 static void forget(kernel_cache *cache, lru_entry *entry)
 {
@@ -35,7 +36,10 @@ static void run_job(pool_job *job)
 {
     shoal_kernel *kernel = CONTAINER_OF(job, shoal_kernel, job);
     kernel_cache *cache = &kernel->device->kernels;
+    uint64_t span = host_span_begin(kernel->device);
     shoal_status status = kernel_build(kernel);
+    host_span_end(kernel->device, span, "compile",
+                  kernel->module ? kernel->module->label : "(failed)");
     pthread_mutex_lock(&cache->lock);
     finish(kernel, status);
     shoal_kernel_release(kernel);

@@ -1,6 +1,6 @@
 #include "runtime/queue.h"
 
-#include "base/clock.h"
+#include "runtime/profiler.h"
 #include "runtime/stream.h"
 
 /* A wait that sleeps in the driver wakes tens of microseconds late, so short ones poll. */
@@ -18,9 +18,7 @@ void queue_destroy(shoal_device *device)
     work_queue *queue = &device->queue;
     for (batch *work; (work = list_item(queue->spare.first, batch, link));) {
         list_remove(&queue->spare, &work->link);
-        if (work->recording)
-            device->api->recording_destroy(device->handle, work->recording);
-        batch_free(work);
+        batch_free(work, device);
     }
     error_discard(&queue->loss);
     pthread_mutex_destroy(&queue->submit_lock);
@@ -65,9 +63,14 @@ void queue_return_batch(shoal_device *device, batch *work)
     pthread_mutex_unlock(&device->queue.lock);
 }
 
-static void run_epilogues(shoal_device *device, batch *work)
+static const batch *contents_of(const batch *work)
 {
-    array_for_each (step, &work->epilogues) {
+    return work->replayed ? work->replayed : work;
+}
+
+static void run_epilogues(shoal_device *device, const batch *work)
+{
+    array_for_each (step, &contents_of(work)->epilogues) {
         shoal_status status = step->run(device, step);
         if (status == SHOAL_OK)
             continue;
@@ -94,6 +97,9 @@ static void retire(shoal_device *device, uint64_t serial)
     pthread_mutex_lock(&queue->retire_lock);
     while (queue->retired < serial) {
         batch *work = queue->running[(queue->retired + 1) % BACKEND_MAX_IN_FLIGHT];
+        if (work->is_timed && !queue->lost &&
+            device->api->read_times(device->handle, &work->sealed, work->recording) != SHOAL_OK)
+            (void)queue_note(device, SHOAL_ERROR_DEVICE_LOST);
         if (!queue->lost)
             run_epilogues(device, work);
         queue_return_batch(device, work);
@@ -118,8 +124,11 @@ static shoal_status await(shoal_device *device, uint64_t serial, uint64_t deadli
 shoal_status queue_wait(shoal_device *device, uint64_t serial, uint64_t timeout_ns, bool *done)
 {
     work_queue *queue = &device->queue;
-    uint64_t deadline = add_sizes(clock_now(), timeout_ns);
     *done = true;
+    if (serial <= queue->retired)
+        return queue_check(device);
+    uint64_t deadline = add_sizes(clock_now(), timeout_ns);
+    uint64_t span = timeout_ns ? host_span_begin(device) : 0;
 
     /* One at a time, so that the host works on each batch while the device runs the next. */
     for (uint64_t next; *done && (next = queue->retired + 1) <= serial;) {
@@ -130,6 +139,7 @@ shoal_status queue_wait(shoal_device *device, uint64_t serial, uint64_t timeout_
         if (*done)
             retire(device, next);
     }
+    host_span_end(device, span, "wait", "for the device");
     return queue_check(device);
 }
 
@@ -139,12 +149,19 @@ shoal_status queue_finish(shoal_device *device, uint64_t serial)
     return queue_wait(device, serial, SHOAL_FOREVER, &done);
 }
 
+shoal_status queue_encode(shoal_device *device, batch *work, bool after_others)
+{
+    const command_list *commands = batch_seal(work, after_others);
+    return queue_note(device, device->api->encode(device->handle, commands, &work->recording));
+}
+
 static shoal_status submit_locked(shoal_device *device, batch *work, uint64_t serial)
 {
     work_queue *queue = &device->queue;
+    const batch *contents = contents_of(work);
     TRY(queue_finish(device, serial - min_u64(serial, BACKEND_MAX_IN_FLIGHT)));
-    TRY(queue_note(device, device->api->submit(device->handle, work->recording, serial)));
-    batch_stamp(work, serial);
+    TRY(queue_note(device, device->api->submit(device->handle, contents->recording, serial)));
+    batch_stamp(contents, work->stream, serial);
     queue->running[serial % BACKEND_MAX_IN_FLIGHT] = work;
     queue->submitted = serial;
     return SHOAL_OK;
@@ -152,16 +169,19 @@ static shoal_status submit_locked(shoal_device *device, batch *work, uint64_t se
 
 shoal_status queue_submit(shoal_device *device, batch *work, uint64_t *serial)
 {
-    /* Submitting makes visible all that has finished, so only running work needs a barrier. What
-     * another thread submits meanwhile is not ordered with this batch in any case. */
+    /* Submitting makes visible all that has finished, so only running work needs a barrier. */
     work_queue *queue = &device->queue;
     uint64_t before = queue->submitted;
-    const command_list *commands = batch_seal(work, queue->retired < before);
-    TRY(queue_note(device, device->api->encode(device->handle, commands, &work->recording)));
+    bool after_others = work->replayed || queue->retired < before;
+    if (!work->replayed)
+        TRY(queue_encode(device, work, after_others));
 
     pthread_mutex_lock(&queue->submit_lock);
     uint64_t next = queue->submitted + 1;
-    shoal_status status = submit_locked(device, work, next);
+    bool overtaken = !after_others && next != before + 1;
+    shoal_status status = overtaken ? queue_encode(device, work, true) : SHOAL_OK;
+    if (status == SHOAL_OK)
+        status = submit_locked(device, work, next);
     pthread_mutex_unlock(&queue->submit_lock);
     if (status == SHOAL_OK)
         *serial = next;

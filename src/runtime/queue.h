@@ -30,7 +30,10 @@ shoal_status queue_note(shoal_device *device, shoal_status status);
 shoal_status queue_take_batch(shoal_device *device, batch **work);
 void queue_return_batch(shoal_device *device, batch *work);
 
-/* Takes a batch that has commands. On failure it is still the caller's, unchanged. */
+/* `after_others` starts it with a barrier, for earlier submissions that may still be running. */
+shoal_status queue_encode(shoal_device *device, batch *work, bool after_others);
+
+/* Takes a batch that has commands or a replay. On failure it is still the caller's, unchanged. */
 shoal_status queue_submit(shoal_device *device, batch *work, uint64_t *serial);
 
 /* Sets `done` if the submission is retired in time. */

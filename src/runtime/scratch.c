@@ -3,7 +3,9 @@
 #include "runtime/buffer.h"
 #include "runtime/stream.h"
 
+/* A graph zeroes its ring on every replay, so its own is small. */
 #define RING_SIZE (4 * MIB)
+#define GRAPH_RING_SIZE MIB
 
 /* The ring is zeroed only between calls, so each call starts with this much of it to use. */
 #define RING_SHARE (2 * SCRATCH_SMALL)
@@ -17,9 +19,8 @@ static shoal_status replace(shoal_stream *stream, allocation **held, uint64_t si
         TRY(error_context(
             queue_note(stream->device, heap_allocate(memory, ZONE_DEVICE, size, &fresh)),
             "scratch memory"));
-    int64_t growth = (int64_t)(fresh ? fresh->size : 0) - (int64_t)(*held ? (*held)->size : 0);
-    heap_count_used(memory, growth);
-    stream->stats.scratch_bytes += (uint64_t)growth;
+    heap_count_used(memory,
+                    (int64_t)(fresh ? fresh->size : 0) - (int64_t)(*held ? (*held)->size : 0));
     allocation_release(*held);
     *held = fresh;
     return SHOAL_OK;
@@ -51,10 +52,10 @@ static shoal_status prepare_ring(shoal_stream *stream)
 {
     scratch_space *scratch = &stream->scratch;
     if (!scratch->ring)
-        TRY(replace(stream, &scratch->ring, RING_SIZE));
+        TRY(replace(stream, &scratch->ring, stream->diverted.live ? GRAPH_RING_SIZE : RING_SIZE));
     if (scratch->ring_left < RING_SHARE && !stream->rehearsing) {
-        TRY(zero(stream, scratch->ring, 0, RING_SIZE));
-        scratch->ring_left = RING_SIZE;
+        TRY(zero(stream, scratch->ring, 0, scratch->ring->size));
+        scratch->ring_left = scratch->ring->size;
     }
     return SHOAL_OK;
 }
@@ -127,8 +128,10 @@ shoal_status shoal_stream_reserve(shoal_stream *stream, uint64_t scratch_bytes)
 shoal_status shoal_stream_trim(shoal_stream *stream)
 {
     TRY(stream_begin(stream));
-    scratch_release(stream);
-    TRY(stream_end(stream, SHOAL_OK));
+    shoal_status status = stream_check_live(stream, "trim");
+    if (status == SHOAL_OK)
+        scratch_release(stream);
+    TRY(stream_end(stream, status));
     return shoal_finish(stream);
 }
 

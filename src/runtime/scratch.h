@@ -30,4 +30,9 @@ shoal_status stream_scratch(shoal_stream *stream, uint64_t size, uint64_t zeroed
 void scratch_end_call(scratch_space *scratch, bool taken_back);
 void scratch_release(shoal_stream *stream);
 
+static inline uint64_t scratch_size(const scratch_space *scratch)
+{
+    return (scratch->ring ? scratch->ring->size : 0) + (scratch->large ? scratch->large->size : 0);
+}
+
 #endif

@@ -1,10 +1,11 @@
 #include "runtime/stream.h"
 
 #include "runtime/buffer.h"
+#include "runtime/profiler.h"
 
 /* The first batch after a wait is short, to get the device started. Later ones grow, to spread the
  * cost of submitting while the device is busy anyway. */
-enum { FIRST_BATCH_LIMIT = 16, LAST_BATCH_LIMIT = 128 };
+enum { FIRST_BATCH_LIMIT = 16, LAST_BATCH_LIMIT = 256 };
 
 shoal_status stream_create(shoal_device *device, const char *label, shoal_stream **result)
 {
@@ -34,6 +35,13 @@ shoal_status stream_create(shoal_device *device, const char *label, shoal_stream
     return SHOAL_OK;
 }
 
+void stream_discard(shoal_stream *stream)
+{
+    if (stream->diverted.live)
+        batch_free(stream_restore(stream), stream->device);
+    batch_clear(stream->batch);
+}
+
 void stream_destroy(shoal_stream *stream)
 {
     if (!stream)
@@ -45,7 +53,9 @@ void stream_destroy(shoal_stream *stream)
     pthread_mutex_unlock(&device->streams_lock);
 
     (void)queue_finish(device, stream->serial);
+    stream_discard(stream);
     queue_return_batch(device, stream->batch);
+    profiler_destroy(stream);
     scratch_release(stream);
     arena_free(&stream->call_memory);
     error_discard(&stream->fault);
@@ -87,6 +97,7 @@ shoal_stream_stats shoal_stream_get_stats(shoal_stream *stream)
         return (shoal_stream_stats){0};
     pthread_mutex_lock(&stream->lock);
     shoal_stream_stats stats = stream->stats;
+    stats.scratch_bytes = scratch_size(&stream->scratch);
     stats.barriers += stream->batch->barriers;
     pthread_mutex_unlock(&stream->lock);
     return stats;
@@ -98,22 +109,27 @@ shoal_status stream_begin(shoal_stream *stream)
         return fail(SHOAL_ERROR_INVALID, "the stream is NULL");
     TRY(queue_check(stream->device));
     pthread_mutex_lock(&stream->lock);
-    if (stream->depth++ == 0)
+    if (stream->depth++ == 0) {
         stream->call_start = batch_position(stream->batch);
+        stream->call_scopes = stream->scopes;
+    }
     return SHOAL_OK;
 }
 
 shoal_status stream_end(shoal_stream *stream, shoal_status status)
 {
     if (--stream->depth == 0) {
-        bool full = stream->batch->commands.count >= stream->batch_limit;
-        if (status == SHOAL_OK && (full || stream->staged >= STAGING_PIECE)) {
+        bool full =
+            stream->batch->commands.count >= stream->batch_limit || stream->staged >= STAGING_PIECE;
+        if (status == SHOAL_OK && full && !stream->diverted.live) {
             size_t limit = min_u64(2 * stream->batch_limit, LAST_BATCH_LIMIT);
             status = stream_flush(stream);
             stream->batch_limit = limit;
         }
-        if (status != SHOAL_OK)
+        if (status != SHOAL_OK) {
             batch_rewind(stream->batch, stream->call_start);
+            stream->scopes = stream->call_scopes;
+        }
         scratch_end_call(&stream->scratch, status != SHOAL_OK);
         arena_reset(&stream->call_memory);
     }
@@ -135,15 +151,21 @@ static shoal_status submit_setup(shoal_stream *stream)
 
 static shoal_status submit_batch(shoal_stream *stream)
 {
+    shoal_device *device = stream->device;
     batch *next;
-    TRY(queue_take_batch(stream->device, &next));
-    uint64_t barriers = stream->batch->barriers;
+    TRY(queue_take_batch(device, &next));
+    const batch *replayed = stream->batch->replayed;
+    uint64_t barriers = (replayed ? replayed : stream->batch)->barriers;
+    uint64_t span = host_span_begin(device);
     stream->batch->stream = stream;
-    shoal_status status = queue_submit(stream->device, stream->batch, &stream->serial);
+    shoal_status status = queue_submit(device, stream->batch, &stream->serial);
+    host_span_end(device, span, "submit", stream->label);
     if (status != SHOAL_OK) {
-        queue_return_batch(stream->device, next);
+        queue_return_batch(device, next);
         return status;
     }
+    if (!replayed && next->recording && device->api->recording_prepare)
+        device->api->recording_prepare(device->handle, next->recording);
     stream->batch = next;
     stream->stats.barriers += barriers;
     stream->stats.submissions++;
@@ -152,8 +174,10 @@ static shoal_status submit_batch(shoal_stream *stream)
 
 shoal_status stream_flush(shoal_stream *stream)
 {
+    if (stream->diverted.live)
+        return stream_check_live(stream, "submit or wait");
     TRY(submit_setup(stream));
-    if (stream->batch->commands.count)
+    if (stream->batch->commands.count || stream->batch->replayed)
         TRY(submit_batch(stream));
     else
         batch_clear(stream->batch);
@@ -166,14 +190,45 @@ shoal_status stream_flush(shoal_stream *stream)
 shoal_status stream_submit_if_using(shoal_stream *stream, const allocation *piece)
 {
     TRY(stream_begin(stream));
-    bool wanted = !piece || batch_holds(stream->batch, piece);
+    bool wanted = !stream->diverted.live && (!piece || batch_holds(stream->batch, piece));
     return stream_end(stream, wanted ? stream_flush(stream) : SHOAL_OK);
+}
+
+shoal_status stream_check_live(const shoal_stream *stream, const char *action)
+{
+    if (!stream->rehearsing && !stream->diverted.live)
+        return SHOAL_OK;
+    return fail(SHOAL_ERROR_INVALID, "cannot %s while stream '%s' is %s", action, stream->label,
+                stream->diverted.live ? "recording a graph" : "in a rehearsal");
+}
+
+void stream_divert(shoal_stream *stream, batch *other)
+{
+    stream->diverted.live = stream->batch;
+    stream->diverted.scratch = stream->scratch;
+    stream->diverted.scope_depth = stream->scopes.depth;
+    stream->batch = other;
+    stream->scratch = (scratch_space){0};
+}
+
+batch *stream_restore(shoal_stream *stream)
+{
+    batch *other = stream->batch;
+    scratch_release(stream);
+    stream->batch = stream->diverted.live;
+    stream->scratch = stream->diverted.scratch;
+    stream->scopes.depth = stream->call_scopes.depth = stream->diverted.scope_depth;
+    stream->diverted.live = NULL;
+    stream->call_start = (batch_mark){0};
+    stream->staged = 0;
+    return other;
 }
 
 shoal_status stream_record(shoal_stream *stream, const command *next)
 {
-    TRY(batch_add(stream->batch, next));
-    stream->stats.dispatches += next->kind == COMMAND_DISPATCH;
+    bool marked = stream->profiling || next->kind == COMMAND_MARK;
+    TRY(marked ? profiler_record(stream, next) : batch_add(stream->batch, next));
+    stream->stats.dispatches += next->kind == COMMAND_DISPATCH && !stream->diverted.live;
     return SHOAL_OK;
 }
 

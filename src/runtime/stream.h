@@ -13,6 +13,11 @@
 #include <shoal/buffer.h>
 #include <shoal/stream.h>
 
+typedef struct scope_stack {
+    unsigned depth;
+    uint64_t timed; /* A bit for each open scope. */
+} scope_stack;
+
 struct shoal_stream {
     shoal_device *device;
     const char *label;
@@ -30,12 +35,27 @@ struct shoal_stream {
     scratch_space scratch;
     bool rehearsing; /* Commands are to be left out; see shoal_rehearsal_begin(). */
     shoal_stream_stats stats;
+
+    /* What is put aside while the stream records into a batch of a graph's. */
+    struct {
+        batch *live; /* NULL at other times. */
+        scratch_space scratch;
+        unsigned scope_depth;
+    } diverted;
+
+    struct profiler *profiler; /* From when it is first started. */
+    bool profiling;
+    scope_stack scopes;
+    scope_stack call_scopes; /* As they were when the outermost bracket began. */
     shoal_printer printer;
 };
 
 /* A stream that holds no reference to its device. Neither call needs a bracket. */
 shoal_status stream_create(shoal_device *device, const char *label, shoal_stream **stream);
 void stream_destroy(shoal_stream *stream);
+
+/* Throws away what has not been submitted. Needs no bracket, but no other thread may be near. */
+void stream_discard(shoal_stream *stream);
 
 /* Submits the stream's batch, or with a `piece` only a batch that uses it. Needs no bracket. */
 shoal_status stream_submit_if_using(shoal_stream *stream, const allocation *piece);
@@ -48,6 +68,14 @@ shoal_status stream_end(shoal_stream *stream, shoal_status status);
 
 /* Submits now. What the call has recorded so far can no longer be taken back. */
 shoal_status stream_flush(shoal_stream *stream);
+
+/* Refuses, in a rehearsal or a graph, an `action` that needs the device to run. */
+shoal_status stream_check_live(const shoal_stream *stream, const char *action);
+
+/* Between these the stream, which has just been flushed, records into `other`, with fresh scratch
+ * memory. The second gives `other` back. */
+void stream_divert(shoal_stream *stream, batch *other);
+batch *stream_restore(shoal_stream *stream);
 
 shoal_status stream_record(shoal_stream *stream, const command *next);
 shoal_status stream_add_epilogue(shoal_stream *stream, epilogue step);

@@ -2,12 +2,13 @@
 #include "runtime/transfer.h"
 
 #include "runtime/buffer.h"
+#include "runtime/profiler.h"
 
 /* Transfers up to this size share blocks with other small things, and do not count as staging. */
 #define SMALL_TRANSFER (32 * KIB)
 
-/* Past this many bytes, a copy by the device is quicker than reading uncached memory. */
-enum { MOST_READ_UNCACHED = 64 };
+/* Uncached memory is read by aligned loads of this size. Past two, the device copies quicker. */
+enum { UNCACHED_LOAD = 16 };
 
 /* One thread cannot fill the link to a card, and more than this many gain nothing. */
 enum { COPY_THREADS = 12 };
@@ -42,13 +43,13 @@ static void copy_on_host(shoal_device *device, void *to, const void *from, uint6
     copy_rows_on_host(device, (host_copy){to, from, size, .row_bytes = size});
 }
 
-/* The view's memory, if it is mapped and neither a batch nor the application may be using it. */
-static uint8_t *idle_memory(shoal_view view)
+/* The view's memory, if it is mapped and neither a batch nor the application may be using it. A
+ * graph needs a command in any case. */
+static uint8_t *idle_memory(const shoal_stream *stream, shoal_view view)
 {
     const allocation *storage = view.buffer->storage;
-    return storage->host && storage->references == 1 && !storage->shared
-               ? storage->host + view.offset
-               : NULL;
+    bool idle = storage->references == 1 && !storage->shared && !stream->diverted.live;
+    return storage->host && idle ? storage->host + view.offset : NULL;
 }
 
 static shoal_status record_copy(shoal_stream *stream, allocation *to, uint64_t to_offset,
@@ -64,6 +65,7 @@ shoal_status take_staging(shoal_stream *stream, heap_zone small_zone, uint64_t s
 {
     if (size <= SMALL_TRANSFER)
         return stream_temporary(stream, small_zone, size, piece);
+    TRY(stream_check_live(stream, "transfer more than 32 KiB"));
     shoal_device *device = stream->device;
     while (device->memory.zones[ZONE_STAGING].allocated + size > STAGING_PIECES * STAGING_PIECE) {
         TRY(stream_flush(stream));
@@ -108,10 +110,13 @@ static shoal_status write_view(shoal_stream *stream, shoal_view to, const void *
         return fail(SHOAL_ERROR_INVALID, "cannot write from NULL");
     if (stream->rehearsing)
         return SHOAL_OK;
-    uint8_t *memory = idle_memory(to);
-    if (!memory)
-        return upload(stream, to.buffer->storage, to.offset, data, size);
-    copy_on_host(stream->device, memory, data, size);
+    uint8_t *memory = idle_memory(stream, to);
+    uint64_t span = host_span_begin(stream->device);
+    if (memory)
+        copy_on_host(stream->device, memory, data, size);
+    else
+        TRY(upload(stream, to.buffer->storage, to.offset, data, size));
+    host_span_end(stream->device, span, "write", to.buffer->label);
     return SHOAL_OK;
 }
 
@@ -157,9 +162,7 @@ static shoal_status download(shoal_stream *stream, shoal_view from, void *data)
 
 shoal_status check_may_read(const shoal_stream *stream)
 {
-    if (stream->rehearsing)
-        return fail(SHOAL_ERROR_INVALID, "cannot read in a rehearsal");
-    return SHOAL_OK;
+    return stream_check_live(stream, "read");
 }
 
 static shoal_status check_read(shoal_stream *stream, shoal_view from, unsigned use,
@@ -192,6 +195,21 @@ static shoal_status apply_count(shoal_stream *stream, shoal_view *view)
     return SHOAL_OK;
 }
 
+/* memcpy() would load a few bytes twice over. */
+static void read_uncached(void *data, const uint8_t *memory, uint64_t offset, uint64_t size)
+{
+    typedef uint8_t load __attribute__((vector_size(UNCACHED_LOAD)));
+    const volatile load *from = (const volatile load *)memory + offset / UNCACHED_LOAD;
+    uint64_t skipped = offset % UNCACHED_LOAD;
+    load loaded[2];
+    if (size == 0)
+        return;
+    loaded[0] = from[0];
+    if (skipped + size > UNCACHED_LOAD)
+        loaded[1] = from[1];
+    memcpy(data, (const uint8_t *)loaded + skipped, size);
+}
+
 /* Mapped memory is read in place, with the stream held so that no later call can change it. */
 static shoal_status start_read(shoal_stream *stream, shoal_view from, void *data, shoal_ticket *end)
 {
@@ -199,15 +217,18 @@ static shoal_status start_read(shoal_stream *stream, shoal_view from, void *data
     if (from.count_buffer)
         TRY(apply_count(stream, &from));
     const allocation *storage = from.buffer->storage;
-    bool slow = storage->memory->uncached && view_size(from) > MOST_READ_UNCACHED;
+    bool slow = storage->memory->uncached && view_size(from) > UNCACHED_LOAD;
     const uint8_t *mapped = slow || storage->shared ? NULL : storage->host;
     if (!mapped)
         TRY(download(stream, from, data));
     TRY(shoal_submit(stream, end));
-    if (mapped) {
-        TRY(queue_finish(stream->device, end->serial));
+    if (!mapped)
+        return SHOAL_OK;
+    TRY(queue_finish(stream->device, end->serial));
+    if (storage->memory->uncached)
+        read_uncached(data, mapped, from.offset, view_size(from));
+    else
         copy_on_host(stream->device, data, mapped + from.offset, view_size(from));
-    }
     return SHOAL_OK;
 }
 
@@ -215,8 +236,11 @@ shoal_status shoal_read(shoal_stream *stream, shoal_view from, void *data)
 {
     shoal_ticket end = {0};
     TRY(stream_begin(stream));
+    uint64_t span = host_span_begin(stream->device);
     TRY(stream_end(stream, start_read(stream, from, data, &end)));
-    return shoal_ticket_wait(end, SHOAL_FOREVER);
+    TRY(shoal_ticket_wait(end, SHOAL_FOREVER));
+    host_span_end(stream->device, span, "read", from.buffer->label);
+    return SHOAL_OK;
 }
 
 static shoal_status copy_view(shoal_stream *stream, shoal_view to, shoal_view from)
@@ -291,7 +315,7 @@ static shoal_status fill_view(shoal_stream *stream, shoal_view to, shoal_scalar 
                     shoal_type_name(to.type), to.buffer->label, shoal_type_name(value.type));
     if (stream->rehearsing)
         return SHOAL_OK;
-    uint8_t *memory = pattern ? NULL : idle_memory(to);
+    uint8_t *memory = pattern ? NULL : idle_memory(stream, to);
     if (!memory)
         return fill_on_device(stream, to, pattern);
     copy_on_host(stream->device, memory, NULL, view_size(to));

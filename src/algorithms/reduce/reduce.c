@@ -9,10 +9,7 @@ enum { RESULT_BYTES = 8 };
 static shoal_status run_to_host(shoal_stream *stream, reduction *job, const shoal_type *types,
                                 size_t count, allocation **memory)
 {
-    if (stream->rehearsing)
-        return fail(
-            SHOAL_ERROR_INVALID,
-            "`result` cannot be read in a rehearsal; give a view, which uses the same kernel");
+    TRY(stream_check_live(stream, "give a `result` to the host, in place of a view,"));
     allocation *piece;
     shoal_view bytes;
     TRY(stream_temporary(stream, ZONE_HOST, count * RESULT_BYTES, &piece));

@@ -57,6 +57,7 @@ static shoal_status choose_queue_family(vk_driver *driver, vk_adapter *adapter)
                 continue;
             if ((families[family].queueFlags & masks[i]) == VK_QUEUE_COMPUTE_BIT) {
                 adapter->queue_family = family;
+                adapter->timestamp_bits = families[family].timestampValidBits;
                 adapter->queue_has_graphics = families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT;
                 return SHOAL_OK;
             }
@@ -214,6 +215,8 @@ static void describe_abilities(vk_driver *driver, vk_adapter *adapter, const pro
         if (adapter->memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
             info->memory_bytes = max_u64(info->memory_bytes, adapter->memory.memoryHeaps[i].size);
     info->compute_units = all->nvidia_cores.shaderSMCount + all->amd_cores.activeComputeUnitCount;
+    info->has_timer = adapter->timestamp_bits > 0;
+    adapter->timestamp_period = all->core.properties.limits.timestampPeriod;
     if (!driver->adopted.device ||
         was_enabled(driver->adopted.create_info, "VK_KHR_push_descriptor"))
         adapter->most_push_descriptors = all->push.maxPushDescriptors;

@@ -75,7 +75,9 @@ const backend vulkan_backend = {
     .pipeline_create = vk_pipeline_create,
     .pipeline_destroy = vk_pipeline_destroy,
     .encode = vk_encode,
+    .recording_prepare = vk_recording_prepare,
     .recording_destroy = vk_recording_destroy,
     .submit = vk_submit,
     .wait = vk_wait,
+    .read_times = vk_read_times,
 };

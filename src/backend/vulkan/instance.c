@@ -79,6 +79,20 @@ static void load_instance_functions(vk_driver *driver, PFN_vkGetInstanceProcAddr
 #undef X
 }
 
+static shoal_status find_label_extension(vk_driver *driver)
+{
+    static const char call[] = "vkEnumerateInstanceExtensionProperties";
+    uint32_t count = 0;
+    TRY(vk_check(vkEnumerateInstanceExtensionProperties(NULL, &count, NULL), call));
+    VkExtensionProperties *all = arena_new_array(&driver->memory, VkExtensionProperties, count);
+    if (!all)
+        return fail_no_memory();
+    TRY(vk_check(vkEnumerateInstanceExtensionProperties(NULL, &count, all), call));
+    for (uint32_t i = 0; i < count; i++)
+        driver->has_labels |= strcmp(all[i].extensionName, VK_EXT_DEBUG_UTILS_EXTENSION_NAME) == 0;
+    return SHOAL_OK;
+}
+
 static shoal_status create_instance(vk_driver *driver)
 {
     VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Shoal",
@@ -93,12 +107,14 @@ static shoal_status create_instance(vk_driver *driver)
     VkValidationFeaturesEXT validation = {VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
                                           .enabledValidationFeatureCount = 1,
                                           .pEnabledValidationFeatures = &hazards};
+    TRY(find_label_extension(driver));
+    create.enabledExtensionCount = driver->has_labels;
+    create.ppEnabledExtensionNames = debug_extensions;
     if (driver->debug) {
         create.pNext = &validation;
         create.enabledLayerCount = 1;
         create.ppEnabledLayerNames = &VALIDATION_LAYER;
         create.enabledExtensionCount = COUNT_OF(debug_extensions);
-        create.ppEnabledExtensionNames = debug_extensions;
     }
     VkInstance instance;
     TRY(vk_check(vkCreateInstance(&create, NULL, &instance), "vkCreateInstance"));

@@ -74,7 +74,9 @@ static shoal_status compile(backend_device *device, const pipeline_desc *desc,
     VkResult result = device->vk.vkCreateComputePipelines(device->handle, cache, 1, &create, NULL,
                                                           &pipeline->handle);
     device->vk.vkDestroyShaderModule(device->handle, create.stage.module, NULL);
-    return vk_check(result, "vkCreateComputePipelines");
+    TRY(vk_check(result, "vkCreateComputePipelines"));
+    vk_name_object(device, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline->handle, desc->label);
+    return SHOAL_OK;
 }
 
 /* What cannot be saved is left out, which costs only time. */

@@ -4,6 +4,8 @@
 struct backend_recording {
     VkCommandPool command_pool;
     VkCommandBuffer commands;
+    bool begun; /* Ahead of its list. */
+    vk_timestamps timestamps;
 
     /* For pipelines that cannot push their descriptors. */
     VkDescriptorPool descriptor_pool;
@@ -165,6 +167,9 @@ static shoal_status encode_commands(backend_device *device, backend_recording *r
         case COMMAND_DISPATCH:
             TRY(encode_dispatch(device, recording, next, &bound));
             break;
+        case COMMAND_MARK:
+            vk_encode_mark(device, commands, next, &recording->timestamps);
+            break;
         case COMMAND_COPY:
             device->vk.vkCmdCopyBuffer(
                 commands, vk_buffer_of(&ranges[0]), vk_buffer_of(&ranges[1]), 1,
@@ -220,7 +225,8 @@ static shoal_status prepare_descriptor_pool(backend_device *device, backend_reco
     return SHOAL_OK;
 }
 
-static shoal_status prepare_command_buffer(backend_device *device, backend_recording *recording)
+static shoal_status begin_commands(backend_device *device, backend_recording *recording,
+                                   bool reusable)
 {
     if (recording->command_pool) {
         VK_TRY(device->vk, vkResetCommandPool, device->handle, recording->command_pool, 0);
@@ -237,7 +243,23 @@ static shoal_status prepare_command_buffer(backend_device *device, backend_recor
     if (!recording->commands)
         VK_TRY(device->vk, vkAllocateCommandBuffers, device->handle, &request,
                &recording->commands);
+    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = reusable
+                                                   ? VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT
+                                                   : VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    VK_TRY(device->vk, vkBeginCommandBuffer, recording->commands, &begin);
     return SHOAL_OK;
+}
+
+void vk_recording_prepare(backend_device *device, backend_recording *recording)
+{
+    recording->begun = recording->begun || begin_commands(device, recording, false) == SHOAL_OK;
+}
+
+shoal_status vk_read_times(backend_device *device, const command_list *list,
+                           backend_recording *recording)
+{
+    return vk_timestamps_read(device, list, &recording->timestamps);
 }
 
 shoal_status vk_encode(backend_device *device, const command_list *list, backend_recording **result)
@@ -245,12 +267,11 @@ shoal_status vk_encode(backend_device *device, const command_list *list, backend
     if (!*result && !(*result = calloc(1, sizeof **result)))
         return fail_no_memory();
     backend_recording *recording = *result;
-    TRY(prepare_command_buffer(device, recording));
+    if (!recording->begun)
+        TRY(begin_commands(device, recording, list->reusable));
+    recording->begun = false;
     TRY(prepare_descriptor_pool(device, recording, list));
-
-    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    VK_TRY(device->vk, vkBeginCommandBuffer, recording->commands, &begin);
+    TRY(vk_timestamps_begin(device, recording->commands, list, &recording->timestamps));
     TRY(encode_commands(device, recording, list));
     VK_TRY(device->vk, vkEndCommandBuffer, recording->commands);
     return SHOAL_OK;
@@ -260,6 +281,7 @@ void vk_recording_destroy(backend_device *device, backend_recording *recording)
 {
     device->vk.vkDestroyCommandPool(device->handle, recording->command_pool, NULL);
     device->vk.vkDestroyDescriptorPool(device->handle, recording->descriptor_pool, NULL);
+    vk_timestamps_destroy(device, &recording->timestamps);
     array_free(&recording->writes);
     array_free(&recording->buffers);
     array_free(&recording->images);

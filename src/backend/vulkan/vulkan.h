@@ -10,6 +10,8 @@
 
 /* volk keeps instance functions in globals, which two instances cannot share. */
 #define VK_INSTANCE_FUNCTIONS(X)                \
+    X(vkCmdBeginDebugUtilsLabelEXT)             \
+    X(vkCmdEndDebugUtilsLabelEXT)               \
     X(vkCreateDebugUtilsMessengerEXT)           \
     X(vkCreateDevice)                           \
     X(vkDestroyDebugUtilsMessengerEXT)          \
@@ -23,7 +25,8 @@
     X(vkGetPhysicalDeviceMemoryProperties)      \
     X(vkGetPhysicalDeviceProperties)            \
     X(vkGetPhysicalDeviceProperties2)           \
-    X(vkGetPhysicalDeviceQueueFamilyProperties)
+    X(vkGetPhysicalDeviceQueueFamilyProperties) \
+    X(vkSetDebugUtilsObjectNameEXT)
 
 /* Every feature structure that Shoal reads or enables. */
 typedef struct vk_features {
@@ -56,6 +59,8 @@ typedef struct vk_adapter {
     uint32_t queue_family;
     bool queue_has_graphics;
     uint32_t most_push_descriptors;
+    uint32_t timestamp_bits;
+    double timestamp_period;
     VkPhysicalDeviceMemoryProperties memory;
     vk_features offered; /* Of an adopted device, those that were enabled. */
     shoal_device_info info;
@@ -67,6 +72,7 @@ typedef struct vk_driver {
     PFN_vkGetInstanceProcAddr vkGetInstanceProcAddr;
     VkInstance instance;
     uint32_t version;
+    bool has_labels; /* VK_EXT_debug_utils is enabled. */
     VkDebugUtilsMessengerEXT messenger;
     void (*debug)(void *user, const char *message);
     void *debug_user;
@@ -101,6 +107,8 @@ struct backend_device {
     atomic_bool has_other_layouts; /* Some wrapped image has rested in one that is not GENERAL. */
     VkSemaphore timeline;
     vk_fence_slot fences[BACKEND_MAX_IN_FLIGHT];
+    uint64_t last_ticks;
+    uint64_t elapsed_ticks;
     struct VolkDeviceTable vk;
 };
 
@@ -222,7 +230,25 @@ shoal_status vk_pipeline_create(backend_device *device, const pipeline_desc *des
                                 backend_pipeline **pipeline);
 void vk_pipeline_destroy(backend_device *device, backend_pipeline *pipeline);
 
+/* marks.c */
+typedef struct vk_timestamps {
+    VkQueryPool handle;
+    uint32_t used;
+    ARRAY(uint64_t) ticks; /* Its capacity is the pool's. */
+} vk_timestamps;
+shoal_status vk_timestamps_begin(backend_device *device, VkCommandBuffer commands,
+                                 const command_list *list, vk_timestamps *pool);
+shoal_status vk_timestamps_read(backend_device *device, const command_list *list,
+                                vk_timestamps *pool);
+void vk_timestamps_destroy(backend_device *device, vk_timestamps *pool);
+void vk_encode_mark(backend_device *device, VkCommandBuffer commands, const command *mark,
+                    vk_timestamps *pool);
+void vk_name_object(backend_device *device, VkObjectType type, uint64_t handle, const char *name);
+
 /* recording.c */
+void vk_recording_prepare(backend_device *device, backend_recording *recording);
+shoal_status vk_read_times(backend_device *device, const command_list *list,
+                           backend_recording *recording);
 shoal_status vk_encode(backend_device *device, const command_list *list,
                        backend_recording **recording);
 void vk_recording_destroy(backend_device *device, backend_recording *recording);

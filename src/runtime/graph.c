@@ -1,0 +1,253 @@
+/* Recording a graph, and changing it afterwards. */
+#include "runtime/graph.h"
+
+#include "runtime/buffer.h"
+
+static void graph_release(void *object)
+{
+    shoal_graph *graph = object;
+    if (--graph->references > 0)
+        return;
+    shoal_device *device = graph->device;
+    for (graph_variant *variant = graph->variants; variant < graph->variants + GRAPH_VARIANTS;
+         variant++) {
+        batch_free(variant->copy, device);
+        text_free(&variant->state);
+    }
+    array_for_each (role, &graph->roles)
+        if ((*role)->current != (*role)->recorded)
+            allocation_release((*role)->current);
+    heap_count_used(&device->memory, -(int64_t)graph->scratch_bytes);
+    batch_free(graph->recording, device);
+    text_free(&graph->state);
+    free(graph);
+    device_release(device);
+}
+
+void shoal_graph_destroy(shoal_graph *graph)
+{
+    if (graph)
+        graph_release(graph);
+}
+
+shoal_status graph_hold(shoal_stream *stream, shoal_graph *graph)
+{
+    graph->references++;
+    return batch_adopt(stream->batch, graph, graph_release);
+}
+
+static shoal_status begin_recording(shoal_stream *stream)
+{
+    TRY(stream_check_live(stream, "begin a graph"));
+    TRY(stream_flush(stream));
+    batch *recording = calloc(1, sizeof *recording);
+    if (!recording)
+        return fail_no_memory();
+    stream_divert(stream, recording);
+    return SHOAL_OK;
+}
+
+shoal_status shoal_graph_begin(shoal_stream *stream)
+{
+    TRY(stream_begin(stream));
+    return stream_end(stream, begin_recording(stream));
+}
+
+static graph_role *find_or_add_role(shoal_graph *graph, allocation *piece)
+{
+    arena *memory = &graph->recording->memory;
+    graph_role *role = graph_role_of(graph, piece);
+    if (role)
+        return role;
+    if (!(role = arena_new(memory, graph_role)))
+        return NULL;
+    role->recorded = role->current = piece;
+    return array_push_in(memory, &graph->roles, role) &&
+                   map_put(&graph->role_of, &role->recorded, sizeof(allocation *), role)
+               ? role
+               : NULL;
+}
+
+/* Finds where a dispatch was given the address of a range that it reaches by address. */
+static bool index_addresses(shoal_graph *graph, const dispatch_origin *origin, graph_role *role,
+                            const command_range *range)
+{
+    uint64_t address = range->memory->address + range->offset;
+    size_t before = graph->addresses.count;
+    for (size_t i = 0; origin && i < origin->given.slot_count; i++) {
+        argument_slot *slot = &origin->given.slots[i];
+        for (uint64_t at = 0; slot->bytes && at + sizeof address <= slot->size;
+             at += sizeof address) {
+            graph_address found = {role, range->offset - role->recorded->offset, slot, at};
+            if (memcmp(slot->bytes + at, &address, sizeof address) == 0 &&
+                !array_push_in(&graph->recording->memory, &graph->addresses, found))
+                return false;
+        }
+    }
+    role->is_pinned |= graph->addresses.count == before;
+    return true;
+}
+
+static shoal_status index_recording(shoal_graph *graph)
+{
+    graph->role_of.memory = &graph->recording->memory;
+    array_for_each (next, &graph->recording->commands) {
+        graph->dispatches += next->kind == COMMAND_DISPATCH;
+        for (const command_range *range = next->ranges; range < next->ranges + next->range_count;
+             range++) {
+            if (!range->owner)
+                continue;
+            graph_role *role = find_or_add_role(graph, range->owner);
+            if (!role ||
+                (range->by_address && !index_addresses(graph, next->dispatch.origin, role, range)))
+                return fail_no_memory();
+        }
+    }
+    array_for_each (step, &graph->recording->epilogues) {
+        graph_role *role = find_or_add_role(graph, (allocation *)step->source);
+        if (!role)
+            return fail_no_memory();
+        role->is_report = true;
+    }
+    return SHOAL_OK;
+}
+
+static shoal_status end_recording(shoal_stream *stream, shoal_graph **result)
+{
+    if (!stream->diverted.live)
+        return fail(SHOAL_ERROR_INVALID, "stream '%s' is not recording a graph", stream->label);
+    bool balanced = stream->scopes.depth == stream->diverted.scope_depth;
+    uint64_t scratch_bytes = scratch_size(&stream->scratch);
+    batch *recording = stream_restore(stream);
+    shoal_graph *graph = result && balanced ? malloc(sizeof *graph) : NULL;
+    if (!graph) {
+        batch_free(recording, stream->device);
+        if (!result)
+            return SHOAL_OK;
+        return balanced
+                   ? fail_no_memory()
+                   : fail(SHOAL_ERROR_INVALID, "a scope that began in the graph has not ended");
+    }
+
+    *graph = (shoal_graph){.references = 1,
+                           .device = device_retain(stream->device),
+                           .recording = recording,
+                           .scratch_bytes = scratch_bytes,
+                           .state_is_stale = true};
+    heap_count_used(&stream->device->memory, (int64_t)scratch_bytes);
+    shoal_status status = index_recording(graph);
+    if (status == SHOAL_OK)
+        *result = graph;
+    else
+        graph_release(graph);
+    return status;
+}
+
+shoal_status shoal_graph_end(shoal_stream *stream, shoal_graph **graph)
+{
+    if (graph)
+        *graph = NULL;
+    TRY(stream_begin(stream));
+    return stream_end(stream, end_recording(stream, graph));
+}
+
+static void note_changed(shoal_graph *graph, argument_slot *slot)
+{
+    slot->is_changed = graph->values_changed = true;
+    graph_role *role = slot->uploaded ? graph_role_of(graph, slot->uploaded) : NULL;
+    if (role)
+        role->values = slot;
+    graph->state_is_stale = true;
+}
+
+/* Gives the dispatch's origin if shoal_graph_set() is meant for it. */
+static dispatch_origin *chosen_origin(const command *next, const char *label, const shoal_arg *arg)
+{
+    dispatch_origin *origin = next->kind == COMMAND_DISPATCH ? next->dispatch.origin : NULL;
+    if (!origin || !origin->by_user)
+        return NULL;
+    bool chosen =
+        label ? strcmp(label, next->label) == 0 : arguments_name_exists(origin->kernel, arg);
+    return chosen ? origin : NULL;
+}
+
+/* Checks the change against each chosen dispatch, and makes it too if `apply` is set. */
+static shoal_status set_in_each(shoal_graph *graph, const char *label, const shoal_arg *arg,
+                                bool apply)
+{
+    size_t chosen = 0;
+    array_for_each (next, &graph->recording->commands) {
+        dispatch_origin *origin = chosen_origin(next, label, arg);
+        if (!origin)
+            continue;
+        argument_slot *slot;
+        TRY(error_context(arguments_update(origin->kernel, &origin->given, arg, apply, &slot),
+                          "dispatch '%s'", next->label));
+        if (apply)
+            note_changed(graph, slot);
+        chosen++;
+    }
+    if (chosen)
+        return SHOAL_OK;
+    if (label)
+        return fail(SHOAL_ERROR_INVALID, "no dispatch of the graph has the label '%s'", label);
+    return fail(SHOAL_ERROR_INVALID, "no dispatch of the graph has a parameter '%s'",
+                arg->name ? arg->name : "at that binding");
+}
+
+shoal_status shoal_graph_set(shoal_graph *graph, const char *label, shoal_arg arg)
+{
+    REQUIRE(graph);
+    TRY(set_in_each(graph, label, &arg, false));
+    return set_in_each(graph, label, &arg, true);
+}
+
+static void recast(shoal_graph *graph, graph_role *role, allocation *piece)
+{
+    if (!role)
+        return;
+    if (role->current != role->recorded)
+        allocation_release(role->current);
+    role->current = piece == role->recorded ? piece : allocation_retain(piece);
+    array_for_each (given, &graph->addresses) {
+        if (given->role != role)
+            continue;
+        uint64_t address = piece->memory->address + piece->offset + given->offset;
+        memcpy(given->slot->bytes + given->place, &address, sizeof address);
+        note_changed(graph, given->slot);
+    }
+    graph->state_is_stale = true;
+}
+
+shoal_status shoal_graph_swap(shoal_graph *graph, shoal_buffer *a, shoal_buffer *b)
+{
+    REQUIRE(graph);
+    TRY(view_check(graph->device, shoal_buffer_view(a), VIEW_READ, "`a`"));
+    TRY(view_check(graph->device, shoal_buffer_view(b), VIEW_READ, "`b`"));
+    if (a->size != b->size || a->type != b->type)
+        return fail(SHOAL_ERROR_INVALID,
+                    "cannot swap buffer '%s' (%" PRIu64 " bytes of %s) with '%s' (%" PRIu64
+                    " of %s)",
+                    a->label, a->size, shoal_type_name(a->type), b->label, b->size,
+                    shoal_type_name(b->type));
+
+    const shoal_buffer *buffers[] = {a, b};
+    graph_role *roles[2] = {0};
+    array_for_each (role, &graph->roles) {
+        for (size_t i = 0; i < COUNT_OF(roles); i++) {
+            if ((*role)->current != buffers[i]->storage)
+                continue;
+            if ((*role)->is_pinned)
+                return fail(SHOAL_ERROR_INVALID,
+                            "cannot swap buffer '%s': a kernel reaches it through a stored address",
+                            buffers[i]->label);
+            roles[i] = *role;
+        }
+    }
+    if (!roles[0] && !roles[1])
+        return fail(SHOAL_ERROR_INVALID, "the graph uses neither buffer '%s' nor '%s'", a->label,
+                    b->label);
+    recast(graph, roles[0], b->storage);
+    recast(graph, roles[1], a->storage);
+    return SHOAL_OK;
+}
