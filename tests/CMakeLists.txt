@@ -41,6 +41,11 @@ foreach(source IN LISTS tests)
   target_link_libraries(${program} PRIVATE test_support_${area})
   set_target_properties(${program} PROPERTIES LINKER_LANGUAGE CXX)
 
+  file(STRINGS ${source} counts_allocations REGEX "^#include \"support/allocations.h\"")
+  if(counts_allocations)
+    target_link_options(${program} PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+  endif()
+
   file(STRINGS ${source} needs_device REGEX "^#include \"support/device.h\"")
   if(needs_device)
     foreach(profile IN LISTS profiles)

@@ -135,7 +135,11 @@ shoal_status queue_wait(shoal_device *device, uint64_t serial, uint64_t timeout_
         /* A wait that fails leaves no way to learn what has run, which is as good as a loss. */
         if (!queue->lost && await(device, next, deadline, done) != SHOAL_OK)
             (void)queue_note(device, SHOAL_ERROR_DEVICE_LOST);
-        *done = *done || queue->lost;
+        if (queue->lost) {
+            /* Even then a driver holds on to its work until it is waited for, in finite time. */
+            (void)device->api->wait(device->handle, next, SHOAL_FOREVER, done);
+            *done = true;
+        }
         if (*done)
             retire(device, next);
     }

@@ -1,3 +1,4 @@
+#include "support/allocations.h"
 #include "support/device.h"
 
 #include "kernels.h"
@@ -90,6 +91,26 @@ TEST(submission_is_batched)
     assert_int_equal(after.dispatches - before.dispatches, 3000);
     assert_in_range(after.submissions - before.submissions, 1, 100);
     assert_u32s(data, 3000);
+}
+
+TEST(a_steady_loop_allocates_nothing)
+{
+    shoal_kernel *kernel = make_glsl("#version 450\nlayout(local_size_x = 1) in;\n"
+                                     "layout(binding = 0) buffer Data { uint data[]; };\n"
+                                     "layout(binding = 1) uniform Block { uint k; };\n"
+                                     "void main() { data[0] += k; }");
+    shoal_view data = U32S(0);
+    uint64_t made = 0;
+    for (uint32_t round = 1, total; round <= 60; round++) {
+        if (round == 40)
+            made = allocations_made() + shoal_device_memory(gpu).allocations;
+        for (int i = 0; i < 40; i++)
+            assert_ok(add(queue, kernel, data, 1));
+        assert_ok(shoal_read(queue, data, &total));
+        assert_int_equal(total, 40 * round);
+    }
+    assert_true(made > 0);
+    assert_int_equal(allocations_made() + shoal_device_memory(gpu).allocations, made);
 }
 
 TEST(a_ticket_orders_another_stream)
@@ -213,6 +234,7 @@ int main(void)
         DEVICE_TEST(writes_keep_their_place_within_a_batch),
         DEVICE_TEST(independent_dispatches_get_no_barrier),
         DEVICE_TEST(submission_is_batched),
+        DEVICE_TEST(a_steady_loop_allocates_nothing),
         DEVICE_TEST(a_ticket_orders_another_stream),
         DEVICE_TEST(objects_may_be_destroyed_while_work_uses_them),
         DEVICE_TEST(threads_share_the_default_stream),
