@@ -114,6 +114,35 @@ TEST(loops_break_and_continue)
     ));
 }
 
+TEST(invocations_that_leave_a_loop_early_keep_what_they_loaded)
+{
+    assert_checks_with((shoal_kernel_desc){.source = WGSL(
+        @group(0) @binding(0) var<storage> data: array<u32, 8>;
+        var<workgroup> tickets: array<atomic<u32>, 8>;
+        fn search(least: u32) -> u32 {
+            for (var k = 0u; ; k++) { let x = data[k % 8]; if x >= least { return x; } }
+        }
+        fn bounded(least: u32) -> u32 {
+            for (var k = 0u; k < u(8); k++) { let x = data[k % 8]; if x >= least { return x; } }
+            return 0;
+        }
+        fn into(p: ptr<function, u32>, least: u32) {
+            for (var k = 0u; ; k++) { *p = data[k % 8]; if *p >= least { return; } }
+        }
+        @compute @workgroup_size(8) fn main(@builtin(local_invocation_index) lane: u32) {
+            var x = 0u;
+            for (var k = 0u; ; k++) { x = data[k % 8]; if k == lane { break; } }
+            check(x == lane + 1);
+            loop { x = atomicAdd(&tickets[lane], 1); continuing { break if x == lane; } }
+            check(x == lane);
+            into(&x, lane + 1);
+            check(x == lane + 1);
+            check(search(lane + 1) == lane + 1);
+            check(bounded(lane + 1) == lane + 1);
+        }
+    )}, (shoal_launch){SHOAL_ARGS(shoal_arg_view("data", U32S(1, 2, 3, 4, 5, 6, 7, 8)))});
+}
+
 TEST(assignments_update_in_place)
 {
     assert_checks(MAIN(
@@ -266,18 +295,19 @@ TEST(built_in_values_describe_the_grid)
 
 int main(void)
 {
-        const struct CMUnitTest tests[] = {
-            DEVICE_TEST(declarations_come_in_any_order_and_shadow),
-            DEVICE_TEST(template_lists_are_told_from_comparisons),
-            DEVICE_TEST(names_may_be_unicode_and_comments_nest),
-            DEVICE_TEST(branches_and_switches_choose),
-            DEVICE_TEST(loops_break_and_continue),
-            DEVICE_TEST(assignments_update_in_place),
-            DEVICE_TEST(evaluation_goes_from_left_to_right),
-            DEVICE_TEST(pointers_reach_any_part_of_any_variable),
-            DEVICE_TEST(overrides_take_typed_constants),
-            DEVICE_TEST(the_chosen_entry_point_runs_beside_other_stages),
-            DEVICE_TEST(built_in_values_describe_the_grid),
-        };
-        return RUN_DEVICE_TESTS(tests);
+    const struct CMUnitTest tests[] = {
+        DEVICE_TEST(declarations_come_in_any_order_and_shadow),
+        DEVICE_TEST(template_lists_are_told_from_comparisons),
+        DEVICE_TEST(names_may_be_unicode_and_comments_nest),
+        DEVICE_TEST(branches_and_switches_choose),
+        DEVICE_TEST(loops_break_and_continue),
+        DEVICE_TEST(invocations_that_leave_a_loop_early_keep_what_they_loaded),
+        DEVICE_TEST(assignments_update_in_place),
+        DEVICE_TEST(evaluation_goes_from_left_to_right),
+        DEVICE_TEST(pointers_reach_any_part_of_any_variable),
+        DEVICE_TEST(overrides_take_typed_constants),
+        DEVICE_TEST(the_chosen_entry_point_runs_beside_other_stages),
+        DEVICE_TEST(built_in_values_describe_the_grid),
+    };
+    return RUN_DEVICE_TESTS(tests);
 }

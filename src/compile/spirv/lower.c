@@ -65,8 +65,10 @@ static void lower(ir_module *m, void *context)
         uint32_t report = ir_declare_report(m, next_binding++);
         if (job->reflection->print_format_count)
             ir_lower_prints(m, report);
-        if (job->env->limits[SHOAL_LIMIT_LOOP_STEPS])
+        if (job->env->limits[SHOAL_LIMIT_LOOP_STEPS]) {
+            ir_add_loop_exits(m, report);
             ir_watch_loops(m, report);
+        }
     }
     if (job->options->split_grid)
         ir_split_grid(m, group_size, next_binding);

@@ -77,6 +77,9 @@ void ir_lower_prints(ir_module *m, uint32_t report);
 /* loops.c: makes the kernel report it if the driver ends a loop early. */
 void ir_watch_loops(ir_module *m, uint32_t report);
 
+/* exits.c: works round the same drivers' loss of values at the exits of loops. */
+void ir_add_loop_exits(ir_module *m, uint32_t report);
+
 /* grid.c */
 void ir_split_grid(ir_module *m, const uint32_t group_size[3], uint32_t binding);
 

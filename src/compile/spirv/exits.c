@@ -1,0 +1,93 @@
+/* Keeps the values that invocations leave a loop with, on Mesa's software drivers.
+ *
+ * They run a vector of invocations until the last has left the loop, and 22.3 goes on overwriting
+ * what the others loaded in their own last step, unless it passes through a phi. A second way out,
+ * at the top and never taken, gives each variable that phi. */
+#include "compile/spirv/passes.h"
+
+/* Positions count instructions through the code. */
+typedef struct lifetime {
+    uint32_t defined;
+    uint32_t last_used;
+} lifetime;
+
+/* A literal that is taken for an id only makes a loop seem unsuitable. */
+static bool may_be_id(const ir_inst *inst, uint32_t operand)
+{
+    switch (inst->op) {
+    case SpvOpCompositeExtract:
+    case SpvOpSwitch:
+        return operand < 1;
+    case SpvOpCompositeInsert:
+    case SpvOpVectorShuffle:
+        return operand < 2;
+    case SpvOpExtInst:
+        return operand > 1;
+    default:
+        return true;
+    }
+}
+
+static const lifetime *find_lifetimes(ir_module *m)
+{
+    lifetime *lives = ir_table(m, lifetime);
+    uint32_t position = 0;
+    ir_for_each (inst, m, IR_CODE) {
+        lives[inst->id].defined = ++position;
+        for (uint32_t i = 0; i < inst->count; i++)
+            if (inst->args[i] && inst->args[i] < m->ids.count && may_be_id(inst, i))
+                lives[inst->args[i]].last_used = position;
+    }
+    return lives;
+}
+
+static bool branches_to(const ir_inst *inst, uint32_t label)
+{
+    if (inst->op == SpvOpBranchConditional)
+        return inst->args[1] == label || inst->args[2] == label;
+    return inst->op == SpvOpBranch && inst->args[0] == label;
+}
+
+/* Whether the loop can be left after a step has stored something, and can take another exit. It
+ * cannot if later code uses its results directly, which neither front end's code does. */
+static bool wants_exit(const ir_module *m, const lifetime *lives, const ir_inst *loop)
+{
+    const ir_inst *merge = ir_def(m, loop->args[0]);
+    if (ir_next(loop)->op != SpvOpBranch || ir_next(merge)->op == SpvOpPhi)
+        return false;
+    bool stored = false;
+    bool wanted = false;
+    for (const ir_inst *inst = ir_next(loop); inst != merge; inst = ir_next(inst)) {
+        if (inst->op == SpvOpFunctionEnd || lives[inst->id].last_used > lives[merge->id].defined)
+            return false;
+        stored |= inst->op == SpvOpStore || inst->op == SpvOpFunctionCall;
+        wanted |= inst->op == SpvOpReturnValue ||
+                  (stored && (inst->op == SpvOpReturn || branches_to(inst, merge->id)));
+    }
+    return wanted;
+}
+
+void ir_add_loop_exits(ir_module *m, uint32_t report)
+{
+    const lifetime *lives = find_lifetimes(m);
+    const ir_inst *function = NULL;
+    uint32_t never = 0;
+    ir_for_each (inst, m, IR_CODE) {
+        if (inst->op == SpvOpFunction) {
+            function = inst;
+            never = 0;
+        }
+        if (inst->op != SpvOpLoopMerge || !wants_exit(m, lives, inst))
+            continue;
+        if (!never) {
+            /* The word is 0 or 1, which the driver cannot know. */
+            m->cursor = ir_body(function);
+            uint32_t word = ir_load(m, ir_report_word(m, report, ir_u32(m, REPORT_LOOP_CUT)));
+            never = ir_emit(m, SpvOpUGreaterThan, ir_bool_type(m), word, ir_u32(m, 1));
+        }
+        ir_inst *branch = ir_next(inst);
+        ir_rewrite(m, branch, SpvOpBranchConditional,
+                   IR_WORDS(never, inst->args[0], branch->args[0]));
+    }
+    m->cursor = NULL;
+}
