@@ -350,6 +350,47 @@ static size_t *make_slots(arena *memory, const shoal_reflection *reflection, arg
     return first;
 }
 
+/* GLSL sees one buffer as several types by declaring several blocks at its binding. One that is
+ * not given takes the view of another, as far as that holds whole elements of it. */
+static shoal_status share_view(const shoal_device *device, const argument_slot *given,
+                               argument_slot *slot)
+{
+    uint64_t size = view_size(given->view);
+    uint64_t start;
+    const shoal_layout *array = shoal_layout_runtime_array(slot->binding->layout, &start);
+    if (array && size > start)
+        size -= (size - start) % array->stride;
+    shoal_arg arg = shoal_arg_view(NULL, given->view);
+    arg.view.type = SHOAL_BYTES;
+    arg.view.length = size;
+    arg.view.count_buffer = NULL;
+    return error_context(bind_view(device, &(placement){&arg, {.whole = true}, slot}),
+                         "'%s', which shares its binding", binding_name(slot->binding));
+}
+
+/* Such blocks are neighbours in the reflection. */
+static shoal_status share_views(const shoal_device *device, const arguments *all)
+{
+    for (size_t first = 0, end; first < all->slot_count; first = end) {
+        const shoal_binding *binding = all->slots[first].binding;
+        const argument_slot *given = NULL;
+        for (end = first; end < all->slot_count; end++) {
+            const shoal_binding *next = all->slots[end].binding;
+            if (end > first &&
+                (next->set != binding->set || next->binding != binding->binding ||
+                 next->kind != binding->kind || next->array_length || binding->array_length))
+                break;
+            if (!given && next->layout && all->slots[end].view.buffer)
+                given = &all->slots[end];
+        }
+        for (argument_slot *slot = all->slots + first; given && slot < all->slots + end; slot++)
+            if (!slot->view.buffer && !slot->has_values &&
+                slot->binding->access != SHOAL_ACCESS_NONE)
+                TRY(share_view(device, given, slot));
+    }
+    return SHOAL_OK;
+}
+
 static shoal_status about(shoal_status status, const placement *place)
 {
     const char *name = place->arg->name;
@@ -378,6 +419,7 @@ shoal_status arguments_gather(arena *memory, const shoal_kernel *kernel, const s
         place->slot = &result->slots[first_slots[binding] + place->target.element];
         TRY(about(place_argument(kernel->device, place), place));
     }
+    TRY(share_views(kernel->device, result));
     for (argument_slot *slot = result->slots; slot < slots_end; slot++)
         TRY(prepare_slot(memory, slot));
     for (const placement *place = places; place < places_end; place++)

@@ -141,6 +141,22 @@ TEST(an_empty_view_has_nothing_in_range)
     assert_u32s(whole, GUARD);
 }
 
+TEST(blocks_at_one_binding_share_a_view_and_each_keeps_within_it)
+{
+    shoal_kernel *kernel =
+        make_glsl(GLSL(ONE_THREAD) "layout(binding = 0) buffer Ones { uint ones[]; };\n"
+                                   "layout(binding = 0) buffer Fours { uvec4 fours[]; };\n"
+                                   "void main() { fours[1] = uvec4(9); ones[4] = fours[0].y + "
+                                   "fours.length() * 10; }");
+    for (int by_name = 0; by_name < 2; by_name++) {
+        shoal_view whole = U32S(1, 2, 3, 4, 5, 6, 7, 8);
+        shoal_arg arg = shoal_arg_view(by_name ? "ones" : NULL, shoal_slice(whole, 0, 6));
+        arg.view = by_name ? arg.view : shoal_slice(whole, 0, 4);
+        assert_ok(shoal_dispatch(queue, kernel, &(shoal_launch){.threads = {1}, SHOAL_ARGS(arg)}));
+        assert_u32s(whole, 1, 2, 3, 4, by_name ? 12 : 5, 6, 7, 8);
+    }
+}
+
 static void assert_whole_grid(shoal_device *device, const char *source)
 {
     enum { X = 7, Y = 5, Z = 3, WIDTH = 2 * X, HEIGHT = 3 * Y, THREADS = WIDTH * HEIGHT * Z };
@@ -199,6 +215,7 @@ int main(void)
         DEVICE_TEST(no_index_leaves_a_variable),
         DEVICE_TEST(uniform_and_push_arrays_and_arrays_of_bindings_are_checked),
         DEVICE_TEST(an_empty_view_has_nothing_in_range),
+        DEVICE_TEST(blocks_at_one_binding_share_a_view_and_each_keeps_within_it),
         DEVICE_TEST(the_built_ins_of_a_split_grid_describe_the_whole),
     };
     return RUN_DEVICE_TESTS(tests);
