@@ -90,6 +90,23 @@ TEST(vectors_matrices_and_structs_keep_their_places)
     assert_view(view, expected, sizeof expected);
 }
 
+TEST(padding_between_and_after_values_is_left_alone)
+{
+    shoal_kernel *kernel = make_narrowed(GLSL(
+        ONE_THREAD) "struct S { double a; dvec4 b; double c; };\n"
+                    "layout(binding = 0) buffer B { dvec3 v[2]; S s[]; };\n"
+                    "void main() { v[1] = dvec3(1, 2, 3); s[1] = S(4, dvec4(5), s.length()); }");
+    double values[32];
+    for (size_t i = 0; i < LENGTH(values); i++)
+        values[i] = 0.1;
+    shoal_view view = make_view(SHOAL_F64, LENGTH(values), values);
+    assert_ok(shoal_dispatch(
+        queue, kernel, &(shoal_launch){.threads = {1}, SHOAL_ARGS(shoal_arg_view("B", view))}));
+    memcpy(&values[4], (double[]){1, 2, 3}, 3 * sizeof(double));
+    memcpy(&values[20], (double[]){4, 0.1, 0.1, 0.1, 5, 5, 5, 5, 2}, 9 * sizeof(double));
+    assert_view(view, values, sizeof values);
+}
+
 TEST(the_bits_of_a_narrowed_value_are_those_of_an_f64)
 {
     shoal_kernel *kernel = make_narrowed(
@@ -124,6 +141,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(values_round_to_nearest_even_and_come_back_exactly),
         DEVICE_TEST(vectors_matrices_and_structs_keep_their_places),
+        DEVICE_TEST(padding_between_and_after_values_is_left_alone),
         DEVICE_TEST(the_bits_of_a_narrowed_value_are_those_of_an_f64),
         DEVICE_TEST(wgsl_is_narrowed_too),
     };

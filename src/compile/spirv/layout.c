@@ -15,7 +15,7 @@ typedef struct shape {
 
 struct ir_layouts {
     ir_module *m;
-    const shape **structs; /* By id. Sharing them keeps nested structs from multiplying. */
+    map structs; /* By id. Sharing their shapes keeps nested structs from multiplying. */
     unsigned depth;
 };
 
@@ -146,14 +146,17 @@ static shape struct_shape(ir_layouts *all, const ir_inst *type)
 
 static shape shape_of(ir_layouts *all, const ir_inst *type, const ir_member *notes)
 {
-    if (all->structs[type->id])
-        return *all->structs[type->id];
+    bool is_struct = type->op == SpvOpTypeStruct;
+    const shape *known = is_struct ? map_find(&all->structs, &type->id, sizeof type->id) : NULL;
+    if (known)
+        return *known;
     if (++all->depth > MAX_DEPTH)
         ir_fail(all->m, SHOAL_ERROR_LIMIT, "a block's types nest more than %d deep", MAX_DEPTH);
     shape result;
-    if (type->op == SpvOpTypeStruct) {
+    if (is_struct) {
         result = struct_shape(all, type);
-        all->structs[type->id] = arena_copy(&all->m->scratch, &result, sizeof result);
+        map_put(&all->structs, &type->id, sizeof type->id,
+                arena_copy(&all->m->scratch, &result, sizeof result));
     } else if (type->op == SpvOpTypeArray || type->op == SpvOpTypeRuntimeArray) {
         result = array_shape(all, type, notes);
     } else {
@@ -166,7 +169,7 @@ static shape shape_of(ir_layouts *all, const ir_inst *type, const ir_member *not
 ir_layouts *ir_layouts_create(ir_module *m)
 {
     ir_layouts *all = arena_new(&m->scratch, ir_layouts);
-    *all = (ir_layouts){m, ir_table(m, const shape *)};
+    *all = (ir_layouts){m, .structs.memory = &m->scratch};
     return all;
 }
 
@@ -181,41 +184,45 @@ shoal_layout ir_block_layout(ir_layouts *layouts, const ir_inst *block, bool is_
     return found.layout;
 }
 
-typedef struct extent {
-    uint64_t size;
-    uint64_t alignment;
-} extent;
-
-static uint64_t padded_size(extent of)
+static uint64_t padded_size(ir_extent of)
 {
     return multiply_sizes(divide_up(of.size, of.alignment), of.alignment);
 }
 
-static void append_extent(extent *whole, extent part)
+ir_extent ir_standard_extent(ir_layouts *layouts, const ir_inst *type, const ir_member *member,
+                             bool is_uniform)
 {
-    whole->size = add_sizes(padded_size((extent){whole->size, part.alignment}), part.size);
+    shape found = shape_of(layouts, type, member);
+    ir_extent result = {found.layout.size, found.alignment[is_uniform ? EXTENDED : BASE]};
+    result.size = is_vector(&found.layout) ? result.size : padded_size(result);
+    return result;
+}
+
+static void append_extent(ir_extent *whole, ir_extent part)
+{
+    whole->size = add_sizes(padded_size((ir_extent){whole->size, part.alignment}), part.size);
     whole->alignment = max_u64(whole->alignment, part.alignment);
 }
 
 /* `known` has the extents of the types before this one. */
-static extent extent_of(const ir_module *m, const ir_inst *type, const extent *known)
+static ir_extent extent_of(const ir_module *m, const ir_inst *type, const ir_extent *known)
 {
-    extent result = {0, 1};
+    ir_extent result = {0, 1};
     if (type->op == SpvOpTypeStruct) {
         /* Only an address can be declared after the struct that holds it. */
         for (uint32_t i = 0; i < type->count; i++)
-            append_extent(&result,
-                          known[type->args[i]].alignment ? known[type->args[i]] : (extent){8, 8});
+            append_extent(&result, known[type->args[i]].alignment ? known[type->args[i]]
+                                                                  : (ir_extent){8, 8});
         result.size = padded_size(result);
     } else if (type->op == SpvOpTypeVector) {
         uint64_t scalar = known[type->args[0]].size;
-        result = (extent){scalar * type->args[1], vector_alignment(scalar, type->args[1])};
+        result = (ir_extent){scalar * type->args[1], vector_alignment(scalar, type->args[1])};
     } else if (type->op == SpvOpTypeMatrix || type->op == SpvOpTypeArray) {
-        result = known[type->args[0]].alignment ? known[type->args[0]] : (extent){8, 8};
+        result = known[type->args[0]].alignment ? known[type->args[0]] : (ir_extent){8, 8};
         result.size = multiply_sizes(padded_size(result), ir_length(m, type));
     } else {
         uint64_t size = type->op == SpvOpTypePointer ? 8 : shoal_type_size(ir_shoal_type(type));
-        result = (extent){size, size};
+        result = (ir_extent){size, size};
     }
     return result;
 }
@@ -223,8 +230,8 @@ static extent extent_of(const ir_module *m, const ir_inst *type, const extent *k
 /* Vulkan's "Shared Memory Size" counts variables as laid out in a storage buffer. */
 uint64_t ir_shared_bytes(ir_module *m, const ir_use *uses)
 {
-    extent *extents = ir_table(m, extent);
-    extent total = {0, 1};
+    ir_extent *extents = ir_table(m, ir_extent);
+    ir_extent total = {0, 1};
     ir_for_each (inst, m, IR_GLOBALS) {
         if (inst->op >= SpvOpTypeVoid && inst->op <= SpvOpTypePointer)
             extents[inst->id] = extent_of(m, inst, extents);

@@ -33,6 +33,15 @@ ir_layouts *ir_layouts_create(ir_module *m);
 shoal_layout ir_block_layout(ir_layouts *layouts, const ir_inst *block, bool is_uniform,
                              shoal_features *features);
 
+typedef struct ir_extent {
+    uint64_t size;
+    uint64_t alignment;
+} ir_extent;
+
+/* The room that std140 or std430 gives a member, up to where the next may start. */
+ir_extent ir_standard_extent(ir_layouts *layouts, const ir_inst *type, const ir_member *member,
+                             bool is_uniform);
+
 /* The bytes of the workgroup variables in use. */
 uint64_t ir_shared_bytes(ir_module *m, const ir_use *uses);
 

@@ -1,19 +1,8 @@
-/* Keeps the layout of blocks that hold f64, in types that need no f64.
- *
- * A scalar becomes a pair of words. A vector becomes that many adjacent members: of the enclosing
- * struct if there is one, and otherwise of a struct of its own. No array of pairs would be a valid
- * std140 layout, and no struct would leave the last quarter of a dvec3 free for the next member. A
- * matrix becomes an array of such vectors. */
+/* Rewrites each access to a block that holds f64 in terms of its stored type. */
 #include "compile/spirv/narrow/narrow.h"
 
 /* A load or store is written out scalar by scalar, up to this many parts. */
-enum { MAX_PARTS = 4096, PAIR_SIZE = 8 };
-
-typedef struct stored_struct {
-    uint32_t type;
-    const ir_member *members;
-    const uint32_t *positions; /* Where each member starts, and then the new count. */
-} stored_struct;
+enum { MAX_PARTS = 4096 };
 
 /* What a pointer to something with f64 in it has become. */
 typedef struct place {
@@ -21,6 +10,7 @@ typedef struct place {
     uint32_t pointer;
     uint32_t first_member; /* Of a vector, in the struct at `pointer`. */
     bool row_major;
+    bool is_uniform;
     const ir_inst *numbers; /* The vector or matrix at `pointer`, once an index has entered it. */
     uint32_t column;        /* Those indices, or 0. */
     uint32_t row;
@@ -29,117 +19,11 @@ typedef struct place {
 typedef struct rewriter {
     narrower *n;
     ir_module *m;
-    stored_struct *structs;
     place *places;
     size_t id_count;
     ir_words memory_operands; /* Of the access being rewritten. */
     unsigned parts;
 } rewriter;
-
-static uint32_t stored_type(rewriter *r, const ir_inst *type, const ir_member *member);
-
-static uint32_t stored_vector(rewriter *r, uint32_t lanes)
-{
-    const uint32_t pairs[] = {r->n->pair, r->n->pair, r->n->pair, r->n->pair};
-    uint32_t type = ir_global(r->m, SpvOpTypeStruct, 0, (ir_words){pairs, lanes});
-    for (uint32_t i = 0; i < lanes; i++)
-        ir_decorate(r->m, type, i, SpvDecorationOffset, IR_WORDS(i * PAIR_SIZE));
-    return type;
-}
-
-static uint32_t stored_matrix(rewriter *r, const ir_inst *type, const ir_member *member)
-{
-    uint32_t columns = type->args[1];
-    uint32_t rows = ir_lanes(ir_part_type(r->m, type, 0));
-    uint32_t vector = stored_vector(r, member->row_major ? columns : rows);
-    uint32_t length = ir_u32(r->m, member->row_major ? rows : columns);
-    uint32_t array = ir_global(r->m, SpvOpTypeArray, 0, IR_WORDS(vector, length));
-    ir_decorate(r->m, array, IR_WHOLE, SpvDecorationArrayStride, IR_WORDS(member->matrix_stride));
-    return array;
-}
-
-static ir_inst *copy_note(ir_module *m, const ir_inst *note, uint32_t target)
-{
-    uint32_t *args = arena_copy(&m->scratch, note->args, note->count * sizeof *args);
-    args[0] = target;
-    return ir_insert(m, note->section, NULL, note->op, 0, 0, (ir_words){args, note->count});
-}
-
-static void copy_member_note(rewriter *r, const ir_inst *type, const ir_inst *note)
-{
-    const stored_struct *stored = &r->structs[type->id];
-    uint32_t member = note->args[1];
-    SpvDecoration which = note->op == SpvOpMemberDecorate ? note->args[2] : SpvDecorationMax;
-    if (r->n->holds_f64[type->args[member]] &&
-        (which == SpvDecorationRowMajor || which == SpvDecorationColMajor ||
-         which == SpvDecorationMatrixStride))
-        return;
-    uint32_t first = stored->positions[member];
-    uint32_t end = note->op == SpvOpMemberName ? first + 1 : stored->positions[member + 1];
-    for (uint32_t position = first; position < end; position++) {
-        ir_inst *copy = copy_note(r->m, note, stored->type);
-        copy->args[1] = position;
-        if (which == SpvDecorationOffset)
-            copy->args[3] += (position - first) * PAIR_SIZE;
-    }
-}
-
-static bool is_f64_vector(const rewriter *r, const ir_inst *type)
-{
-    return type->op == SpvOpTypeVector && r->n->holds_f64[type->id];
-}
-
-static void define_struct(rewriter *r, const ir_inst *type)
-{
-    ir_module *m = r->m;
-    const ir_member *members = ir_members(m, type);
-    uint32_t *positions = arena_new_array(&m->scratch, uint32_t, type->count + 1U);
-    ARRAY(uint32_t) parts = {0};
-    for (uint32_t i = 0; i < type->count; i++) {
-        const ir_inst *part = ir_part_type(m, type, i);
-        bool spreads = is_f64_vector(r, part);
-        uint32_t stored = spreads ? r->n->pair : stored_type(r, part, &members[i]);
-        for (uint32_t lane = 0; lane < (spreads ? ir_lanes(part) : 1); lane++)
-            array_push_in(&m->scratch, &parts, stored);
-        positions[i + 1] = (uint32_t)parts.count;
-    }
-    uint32_t stored = ir_global(m, SpvOpTypeStruct, 0, (ir_words){parts.items, parts.count});
-    r->structs[type->id] = (stored_struct){stored, members, positions};
-    for (const ir_inst *note = m->ids.items[type->id].notes; note; note = note->sibling) {
-        if (note->op == SpvOpMemberName || note->op == SpvOpMemberDecorate)
-            copy_member_note(r, type, note);
-        else if (note->op == SpvOpName || note->op == SpvOpDecorate)
-            copy_note(m, note, stored);
-    }
-}
-
-static uint32_t stored_type(rewriter *r, const ir_inst *type, const ir_member *member)
-{
-    ir_module *m = r->m;
-    if (!r->n->holds_f64[type->id])
-        return type->id;
-    switch (type->op) {
-    case SpvOpTypeFloat:
-        return r->n->pair;
-    case SpvOpTypeVector:
-        return stored_vector(r, ir_lanes(type));
-    case SpvOpTypeMatrix:
-        return stored_matrix(r, type, member);
-    case SpvOpTypeStruct:
-        if (!r->structs[type->id].type)
-            define_struct(r, type);
-        return r->structs[type->id].type;
-    default: {
-        const uint32_t args[] = {stored_type(r, ir_part_type(m, type, 0), member),
-                                 type->args[type->count - 1]};
-        uint32_t array = ir_global(m, type->op, 0, (ir_words){args, type->count});
-        const ir_inst *stride = ir_decoration(m, type->id, IR_WHOLE, SpvDecorationArrayStride);
-        if (stride)
-            copy_note(m, stride, array);
-        return array;
-    }
-    }
-}
 
 /* The place of one part. `index` is an id. */
 static place enter(rewriter *r, place at, uint32_t index)
@@ -150,9 +34,9 @@ static place enter(rewriter *r, place at, uint32_t index)
     at.type = ir_part_type(m, whole, constant);
     bool rewritten = r->n->holds_f64[whole->id];
     if (rewritten && whole->op == SpvOpTypeStruct) {
-        const stored_struct *stored = &r->structs[whole->id];
+        const stored_struct *stored = narrow_struct(r->n, whole, at.is_uniform);
         at.row_major = stored->members[constant].row_major;
-        if (is_f64_vector(r, at.type))
+        if (narrow_spreads(r->n, at.type))
             at.first_member = stored->positions[constant];
         else
             at.pointer = ir_part_pointer(m, at.pointer, ir_u32(m, stored->positions[constant]));
@@ -161,6 +45,8 @@ static place enter(rewriter *r, place at, uint32_t index)
         *(whole->op == SpvOpTypeMatrix ? &at.column : &at.row) = index;
     } else {
         at.pointer = ir_part_pointer(m, at.pointer, index);
+        if (rewritten && narrow_is_padded(r->n, ir_pointee(m, at.pointer)))
+            at.pointer = ir_part_pointer(m, at.pointer, ir_u32(m, 0));
     }
     return at;
 }
@@ -296,7 +182,8 @@ static void rewrite_instruction(rewriter *r, ir_inst *inst)
     } else if (inst->op == SpvOpArrayLength && place_of(r, args[0])) {
         const place *at = place_of(r, args[0]);
         ir_rewrite(m, inst, SpvOpArrayLength,
-                   IR_WORDS(at->pointer, r->structs[at->type->id].positions[args[1]]));
+                   IR_WORDS(at->pointer,
+                            narrow_struct(r->n, at->type, at->is_uniform)->positions[args[1]]));
     } else if (ir_glsl_op(m, inst) == GLSLstd450Modf && place_of(r, args[3])) {
         uint32_t parts = ir_global(m, SpvOpTypeStruct, 0, IR_WORDS(inst->type, inst->type));
         uint32_t both = ir_emit_glsl(m, GLSLstd450ModfStruct, parts, args[2]);
@@ -323,7 +210,7 @@ static void refuse_leftover(const rewriter *r, const ir_inst *inst)
 void narrow_blocks(narrower *n)
 {
     ir_module *m = n->m;
-    rewriter r = {n, m, ir_table(m, stored_struct), ir_table(m, place), m->ids.count};
+    rewriter r = {n, m, ir_table(m, place), m->ids.count};
     size_t count;
     const ir_resource *resources = ir_find_resources(m, &count);
     for (size_t i = 0; i < count; i++) {
@@ -331,8 +218,12 @@ void narrow_blocks(narrower *n)
         const ir_inst *type = ir_pointee(m, variable->id);
         if (!n->holds_f64[type->id])
             continue;
-        r.places[variable->id] = (place){type, variable->id};
-        variable->type = ir_pointer_type(m, variable->args[0], stored_type(&r, type, NULL));
+        bool is_uniform =
+            variable->args[0] == SpvStorageClassUniform &&
+            !ir_decoration(m, ir_binding_type(m, variable)->id, IR_WHOLE, SpvDecorationBufferBlock);
+        r.places[variable->id] = (place){type, variable->id, .is_uniform = is_uniform};
+        uint32_t stored = narrow_stored_type(n, type, &(ir_member){.name = ""}, is_uniform);
+        variable->type = ir_pointer_type(m, variable->args[0], stored);
         ir_move(m, variable, NULL);
     }
     ir_for_each (inst, m, IR_CODE) {

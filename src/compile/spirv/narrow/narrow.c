@@ -134,7 +134,11 @@ static void narrow(ir_module *m, void *context)
     (void)context;
     ir_fold_constants(m);
     ir_strip_debug_info(m, true);
-    narrower n = {.m = m, .pair = ir_vector_type(m, ir_u32_type(m), 2)};
+    narrower n = {
+        .m = m, .padded.memory = &m->scratch, .pair = ir_vector_type(m, ir_u32_type(m), 2)};
+    n.layouts = ir_layouts_create(m);
+    n.structs[0] = ir_table(m, stored_struct);
+    n.structs[1] = ir_table(m, stored_struct);
     n.holds_f64 = find_f64_types(&n);
     rewrite_operations(&n);
     narrow_blocks(&n);
