@@ -17,6 +17,8 @@ typedef enum option_id {
     OPTION_GROUPS,
     OPTION_OUT,
     OPTION_PRINT,
+    OPTION_REPEAT,
+    OPTION_TRACE,
     OPTION_WATCH,
     OPTION_OP,
     OPTION_OUTPUT,

@@ -31,7 +31,7 @@ static const command commands[] = {
     {"run", command_run, "KERNEL (--threads X[,Y[,Z]] | --groups X[,Y[,Z]]) NAME=VALUE...",
      "Run a kernel", "a kernel",
      COMPILE_OPTIONS | OPTION(DEVICE) | OPTION(THREADS) | OPTION(GROUPS) | OPTION(OUT) |
-         OPTION(PRINT) | OPTION(WATCH),
+         OPTION(PRINT) | OPTION(REPEAT) | OPTION(TRACE) | OPTION(WATCH),
      .takes_arguments = true,
      .notes = "NAME is a variable, a block, a block's instance or a member. VALUE is FILE.npy,\n"
               "FILE.bin (raw bytes), numbers with commas between them, or zeros:N."},

@@ -14,6 +14,8 @@ static const struct {
     [OPTION_GROUPS] = {"--groups", "X[,Y[,Z]]", "the grid in workgroups"},
     [OPTION_OUT] = {"--out", "NAME=FILE", "save a buffer as FILE.npy or FILE.bin", true},
     [OPTION_PRINT] = {"--print", "NAME", "write a buffer's numbers to standard output", true},
+    [OPTION_REPEAT] = {"--repeat", "N", "dispatch N times, and give the times on standard error"},
+    [OPTION_TRACE] = {"--trace", "FILE.json", "save a Chrome trace, which Perfetto opens"},
     [OPTION_WATCH] = {"--watch", NULL, "run again when the kernel or an include changes"},
     [OPTION_OP] = {"--op", "sum|min|max", "the operator"},
     [OPTION_OUTPUT] = {"-o", "FILE", "the output"},

@@ -9,6 +9,7 @@ typedef struct plan {
     const options *parsed;
     shoal_kernel_desc kernel;
     shoal_launch grid;
+    uint64_t repeats;
     strings assignments;
     strings results;    /* The names to read back. */
     const char **paths; /* Where each is saved, or NULL if it is printed. */
@@ -44,6 +45,9 @@ static plan make_plan(const options *parsed)
         .results = {allocate(count, sizeof *p.results.items), count},
         .paths = allocate(count, sizeof *p.paths),
     };
+    const char *repeats = option_value(parsed, OPTION_REPEAT);
+    if (parse_number(repeats ? repeats : "1", SHOAL_U64, &p.repeats) || p.repeats == 0)
+        usage_error("--repeat takes a whole number above 0, not '%s'", repeats);
     for (size_t i = 0; i < p.assignments.count; i++) {
         const char *text;
         if (!*split_assignment(p.assignments.items[i], &text) || !text)
@@ -60,10 +64,37 @@ static plan make_plan(const options *parsed)
     return p;
 }
 
+static bool print_times(shoal_stream *stream)
+{
+    shoal_profile *profile;
+    if (!succeeded(shoal_profile_collect(stream, &profile)))
+        return false;
+    fputs(profile->table, stderr);
+    shoal_profile_destroy(profile);
+    return true;
+}
+
+static bool trace_file(shoal_stream *stream, const char *path, output *file)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *memory = open_memstream(&text, &size);
+    if (!memory)
+        return fail(path, "out of memory");
+    bool done = succeeded(shoal_profile_write_trace(stream, memory));
+    fclose(memory);
+    adopt(text, 0);
+    *file = (output){path, {{(unsigned char *)text, size}}};
+    return done;
+}
+
 static bool deliver(const plan *p, const argument *results)
 {
-    output *files = allocate(p->results.count, sizeof *files);
+    output *files = allocate(p->results.count + 1, sizeof *files);
     size_t file_count = 0;
+    const char *trace = option_value(p->parsed, OPTION_TRACE);
+    if (trace && !trace_file(shoal_device_stream(p->device), trace, &files[file_count++]))
+        return false;
     for (size_t i = 0; i < p->results.count; i++) {
         if (p->paths[i])
             files[file_count++] = value_file(&results[i].value, p->paths[i]);
@@ -97,8 +128,13 @@ static bool dispatch(const plan *p, shoal_kernel *kernel, arguments *given)
     shoal_launch launch = p->grid;
     shoal_printer printer = {print_message, print_dropped, .bytes = 16 << 20};
     if (!bind_arguments(given, p->device, &launch) ||
-        !succeeded(shoal_stream_set_printer(stream, &printer)) ||
-        !succeeded(shoal_dispatch(stream, kernel, &launch)) || !succeeded(shoal_finish(stream)))
+        !succeeded(shoal_stream_set_printer(stream, &printer)))
+        return false;
+    for (uint64_t i = 0; i < p->repeats; i++)
+        if (!succeeded(shoal_dispatch(stream, kernel, &launch)))
+            return false;
+    if (!succeeded(shoal_finish(stream)) ||
+        (option_value(p->parsed, OPTION_REPEAT) && !print_times(stream)))
         return false;
     for (size_t i = 0; i < p->results.count; i++)
         if (!read_result(given, stream, &results[i]))
@@ -108,6 +144,12 @@ static bool dispatch(const plan *p, shoal_kernel *kernel, arguments *given)
 
 static bool run_once(const plan *p)
 {
+    shoal_stream *stream = shoal_device_stream(p->device);
+    bool timed = option_value(p->parsed, OPTION_REPEAT) || option_value(p->parsed, OPTION_TRACE);
+    if (timed &&
+        !(succeeded(shoal_profiler_start(stream)) && succeeded(shoal_profiler_reset(stream))))
+        return false;
+
     shoal_kernel_desc desc = p->kernel;
     shoal_kernel *kernel;
     if (!type_constants(p->parsed, shoal_device_env(p->device), &desc) ||

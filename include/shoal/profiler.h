@@ -4,6 +4,8 @@
 
 #include "status.h"
 
+#include <stdio.h>
+
 /* From now until shoal_profiler_stop(), each dispatch, pass of an algorithm, copy, fill and scope
  * is timed under its label. So that each has a time of its own, they no longer overlap. */
 SHOAL_API shoal_status shoal_profiler_start(shoal_stream *stream);
@@ -49,6 +51,6 @@ SHOAL_API void shoal_profile_destroy(shoal_profile *profile);
 
 /* Writes the same work as a Chrome trace, which Perfetto opens. Beside the device's track, each
  * host thread has one with the device's compiles, transfers, submissions and waits. */
-SHOAL_API shoal_status shoal_profile_write_trace(shoal_stream *stream, const char *path);
+SHOAL_API shoal_status shoal_profile_write_trace(shoal_stream *stream, FILE *file);
 
 #endif

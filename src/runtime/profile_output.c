@@ -3,8 +3,6 @@
 
 #include "runtime/stream.h"
 
-#include <stdio.h>
-
 typedef struct profile {
     shoal_profile public;
     arena memory;
@@ -150,18 +148,9 @@ static void print_event(text *to, const trace_event *event, int64_t clock_offset
     text_printf(to, "}");
 }
 
-static shoal_status write_file(const char *path, const text *contents)
+shoal_status shoal_profile_write_trace(shoal_stream *stream, FILE *file)
 {
-    FILE *file = fopen(path, "wbe");
-    bool written = file && fwrite(contents->items, 1, contents->count, file) == contents->count;
-    if ((file && fclose(file) != 0) || !written)
-        return fail(SHOAL_ERROR_FILE, "cannot write '%s': %m", path);
-    return SHOAL_OK;
-}
-
-shoal_status shoal_profile_write_trace(shoal_stream *stream, const char *path)
-{
-    REQUIRE(path);
+    REQUIRE(file);
     profiler *state;
     TRY(lock_profiler(stream, &state));
     text trace = {0};
@@ -180,7 +169,11 @@ shoal_status shoal_profile_write_trace(shoal_stream *stream, const char *path)
     pthread_mutex_unlock(&state->lock);
     text_printf(&trace, "\n]}\n");
 
-    shoal_status status = trace.failed ? fail_no_memory() : write_file(path, &trace);
+    shoal_status status = SHOAL_OK;
+    if (trace.failed)
+        status = fail_no_memory();
+    else if (fwrite(trace.items, 1, trace.count, file) != trace.count || fflush(file) != 0)
+        status = fail(SHOAL_ERROR_FILE, "cannot write the trace: %m");
     text_free(&trace);
     return status;
 }

@@ -1,3 +1,4 @@
+import json
 import os
 import resource
 import subprocess
@@ -227,3 +228,18 @@ def test_printf_messages_that_do_not_fit_are_counted(shoal):
     fitted = (16 << 20) // (4 * 65)
     assert printed.count("\n") == fitted
     assert f"warning: {65000 - fitted} more printf messages did not fit" in errors
+
+
+def test_repeats_are_timed_and_traced(shoal):
+    kernel = shoal.glsl(*DOUBLE, name='say "\u00e9".comp')
+    line = "--threads 2 x=1,2 --print x --repeat 5 --trace t.json"
+    printed, table = shoal.call(0, ["run", kernel, *line.split()])
+    assert printed.split() == ["32", "64"]
+    assert table.splitlines()[1].split()[0] == "5"
+
+    events = [e for e in json.loads(Path("t.json").read_bytes())["traceEvents"] if e["ph"] == "X"]
+    runs = [e for e in events if e["name"] == kernel]
+    (compiled,) = (e for e in events if e["name"] == f"compile {kernel}")
+    assert len(runs) == 5
+    assert all(e["ts"] >= compiled["ts"] + compiled["dur"] for e in runs)
+    assert "above 0" in run_error(shoal, DOUBLE, "--threads 1 x=1 --repeat 0", status=2)

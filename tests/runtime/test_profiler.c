@@ -3,9 +3,6 @@
 #include "kernels.h"
 
 #include "base/clock.h"
-#include "base/file.h"
-
-#include <unistd.h>
 
 /* Each test profiles a stream of its own. */
 static shoal_stream *stream;
@@ -158,19 +155,18 @@ TEST(a_trace_has_the_host_and_the_device)
     assert_ok(add(stream, kernel, data, 1));
     assert_ok(shoal_read(stream, data, &value));
 
-    char path[] = "/tmp/shoal-trace-XXXXXX";
-    close(mkstemp(path));
-    text trace = {0};
-    assert_ok(shoal_profile_write_trace(stream, path));
-    assert_ok(file_read(path, MIB, &trace));
-    unlink(path);
-    assert_contains(trace.items, "\"pid\":2,\"tid\":0,\"name\":\"say \\u0022hi\\u0022\\u000a\"");
-    assert_contains(trace.items, "\"name\":\"compile say ");
-    assert_contains(trace.items, "\"name\":\"write unnamed\"");
-    assert_contains(trace.items, "\"name\":\"read unnamed\"");
-    text_free(&trace);
-    assert_refused(SHOAL_ERROR_FILE, "/no/such/folder",
-                   shoal_profile_write_trace(stream, "/no/such/folder/t.json"));
+    static char trace[16384];
+    FILE *file = fmemopen(trace, sizeof trace, "w");
+    assert_ok(shoal_profile_write_trace(stream, file));
+    assert_int_equal(fclose(file), 0);
+    assert_contains(trace, "\"pid\":2,\"tid\":0,\"name\":\"say \\u0022hi\\u0022\\u000a\"");
+    assert_contains(trace, "\"name\":\"compile say ");
+    assert_contains(trace, "\"name\":\"write unnamed\"");
+    assert_contains(trace, "\"name\":\"read unnamed\"");
+
+    file = fmemopen(trace, 16, "w");
+    assert_refused(SHOAL_ERROR_FILE, "cannot write", shoal_profile_write_trace(stream, file));
+    (void)fclose(file);
 }
 
 int main(void)
