@@ -113,6 +113,8 @@ TEST(unused_bindings_are_declared_where_they_can_be)
                          "@group(0) @binding(0) var<storage> hidden: u32;"
                          "@group(0) @binding(0) var<storage, read_write> used: array<vec3f>;"
                          "@group(0) @binding(1) var<uniform> spare: u32;"
+                         "@group(0) @binding(3) var cubes: texture_cube_array<f32>;"
+                         "@group(0) @binding(4) var narrow: texture_storage_2d<rg16float, write>;"
                          "@group(0) @binding(2) var<storage> halves: f16;" MAIN(used[0].x = 1;);
     shoal_module *module;
     shoal_kernel_desc desc = {.source = source, .language = SHOAL_LANGUAGE_WGSL};

@@ -74,10 +74,11 @@ static void declare_used(emitter *g, map *taken, symbol *decl)
 /* What the kernel does not use is declared too where it can be, so that callers may pass it. */
 static void declare_unused(emitter *g, map *taken, symbol *decl)
 {
-    bool possible =
-        !(emit_type_features(stored_type(g, decl), decl->space) & ~g->c->request->env->features) &&
-        !(decl->type->texture & TEXTURE_CUBE_ARRAY);
-    if (possible && !claim_binding(taken, decl))
+    shoal_features needed = emit_type_features(stored_type(g, decl), decl->space);
+    /* Modules are shared between devices that differ in whether they have these images. */
+    bool optional_image = decl->type->texture & (TEXTURE_1D | TEXTURE_CUBE_ARRAY) ||
+                          (decl->type->format && decl->type->format->extended);
+    if (!(needed & ~g->c->request->env->features) && !optional_image && !claim_binding(taken, decl))
         declare_variable(g, decl);
 }
 

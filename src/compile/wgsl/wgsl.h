@@ -31,7 +31,8 @@ typedef struct wgsl_result {
     /* SPIR-V 1.3 for Vulkan 1.1, holding the one chosen entry point under its own name. Overrides
      * have their values, so there are no specialisation constants. A buffer's block wraps the
      * variable's type as one member named "", unless that type is a struct that ends in a runtime
-     * array, which is the block itself. Indices into memory are left for spirv_lower() to check. */
+     * array, which is the block itself. Indices into memory and images are left for spirv_lower()
+     * to check. */
     const uint32_t *words;
     size_t word_count;
 
