@@ -224,9 +224,8 @@ void ir_fold_constants(ir_module *m)
     ir_for_each (inst, m, IR_GLOBALS) {
         if (inst->op >= SpvOpSpecConstantTrue && inst->op <= SpvOpSpecConstant) {
             inst->op = (uint16_t)(inst->op - SpvOpSpecConstantTrue + SpvOpConstantTrue);
-            ir_inst *spec_id = ir_decoration(m, inst->id, IR_WHOLE, SpvDecorationSpecId);
-            if (spec_id)
-                ir_remove(m, spec_id);
+            for (ir_inst *id; (id = ir_decoration(m, inst->id, IR_WHOLE, SpvDecorationSpecId));)
+                ir_remove(m, id);
         } else if (inst->op == SpvOpSpecConstantComposite) {
             fold_composite(m, inst);
         } else if (inst->op == SpvOpSpecConstantOp) {

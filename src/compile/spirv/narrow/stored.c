@@ -25,7 +25,7 @@ static void push(packer *p, uint32_t type, uint64_t offset, uint64_t size)
 {
     array_push_in(&p->n->m->scratch, &p->types, type);
     array_push_in(&p->n->m->scratch, &p->offsets, (uint32_t)offset);
-    p->end = add_sizes(offset, size);
+    p->end = max_u64(p->end, add_sizes(offset, size));
 }
 
 /* Adds words until the standard layout would put something of `alignment` at `offset`. */
@@ -154,6 +154,9 @@ const stored_struct *narrow_struct(narrower *n, const ir_inst *type, bool is_uni
     const ir_member *members = ir_members(m, type);
     uint32_t *positions = arena_new_array(&m->scratch, uint32_t, type->count);
     packer p = {n, is_uniform};
+    /* Among members that are out of order, what looks like a gap may be a later one. */
+    for (uint32_t i = 1; i < type->count; i++)
+        p.end = members[i].offset < members[i - 1].offset ? UINT64_MAX : p.end;
     for (uint32_t i = 0; i < type->count; i++) {
         const ir_inst *part = ir_part_type(m, type, i);
         const ir_member *member = &members[i];
