@@ -1,6 +1,8 @@
 /* Blocks of memory, each with one buffer over the whole of it. */
 #include "backend/vulkan/vulkan.h"
 
+#include <sys/mman.h>
+
 enum {
     LOCAL = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
     MAPPED = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
@@ -92,6 +94,10 @@ static shoal_status create_memory(backend_device *device, memory_kind kind, vk_m
     void *host = NULL;
     if (wanted & MAPPED)
         VK_TRY(device->vk, vkMapMemory, device->handle, memory->handle, 0, VK_WHOLE_SIZE, 0, &host);
+    /* Some builds of Mesa 25.0's software driver pass on a failed mmap() as a success. */
+    if (host == MAP_FAILED)
+        return fail(SHOAL_ERROR_DRIVER,
+                    "the driver could not map its memory; it may need XDG_RUNTIME_DIR to be set");
     memory->base.host = host;
     memory->base.uncached = (wanted & CACHED) != CACHED;
     memory->base.address = vk_buffer_address(device, memory);
