@@ -41,3 +41,12 @@ const char *__tsan_default_suppressions(void)
     return "deadlock:libVkLayer_khronos_validation.so\n";
 }
 #endif
+
+#ifdef __SANITIZE_ADDRESS__
+/* The layer leaks cycles of its own state. It reports any Vulkan object that Shoal leaves. */
+SHOAL_API const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libVkLayer_khronos_validation.so\n";
+}
+#endif
