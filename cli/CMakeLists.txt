@@ -2,5 +2,5 @@ pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(shoal-cli ${sources})
-target_link_libraries(shoal-cli PRIVATE shoal::shoal PkgConfig::jansson spirv-cross-c-shared m)
+target_link_libraries(shoal-cli PRIVATE shoal::shoal PkgConfig::jansson m)
 set_target_properties(shoal-cli PROPERTIES OUTPUT_NAME shoal)

@@ -18,6 +18,7 @@
 #include "dispatch.h"
 #include "env.h"
 #include "format.h"
+#include "glsl.h"
 #include "graph.h"
 #include "histogram.h"
 #include "image.h"

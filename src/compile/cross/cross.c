@@ -1,0 +1,248 @@
+/* SPIRV-Cross writes most subgroup operations only in its Vulkan dialect. So the module is first
+ * rid of all that makes that dialect differ from OpenGL's, and then written in it. */
+#include "compile/cross/cross.h"
+
+#include "compile/cross/flatten.h"
+
+#include <spirv_cross_c.h>
+
+#define HAS(feature) SHOAL_FEATURE_BIT(SHOAL_FEATURE_##feature)
+
+/* A variable that the program binds. */
+typedef struct resource {
+    uint32_t id;
+    shoal_binding_kind kind;
+    uint32_t binding;
+    uint32_t elements;
+} resource;
+
+typedef struct translation {
+    arena *memory;
+    const cross_options *options;
+    ARRAY(resource) resources;
+    ARRAY(shoal_glsl_slot) slots;
+    uint32_t units[SHOAL_BINDING_SAMPLED_TEXTURE + 1]; /* Taken so far, by kind. */
+    uint32_t push_vectors;
+} translation;
+
+shoal_features cross_features(uint32_t version)
+{
+    shoal_features all = HAS(SUBGROUPS) | HAS(SUBGROUP_CLUSTERS) | HAS(SUBGROUP_QUADS) |
+                         HAS(SCALAR_LAYOUT) | HAS(UNIFORM_STD430);
+    shoal_features later = HAS(CUBE_ARRAYS) | HAS(GATHER_OFFSETS);
+    shoal_features desktop = HAS(F64) | HAS(I64) | HAS(I64_ATOMICS) | HAS(F32_ATOMIC_ADD) |
+                             HAS(F64_ATOMIC_ADD) | HAS(IMAGES_1D) | HAS(EXTENDED_FORMATS) |
+                             HAS(FORMATLESS_READS) | HAS(FORMATLESS_WRITES) | HAS(LEVEL_QUERIES);
+    return all | (version > 310 ? later : 0) | (glsl_version_is_es(version) ? 0 : desktop);
+}
+
+static shoal_binding_kind kind_of(const ir_module *m, const ir_inst *variable)
+{
+    const ir_inst *type = ir_binding_type(m, variable);
+    switch (type->op) {
+    case SpvOpTypeStruct:
+        return ir_is_storage_block(m, variable) ? SHOAL_BINDING_STORAGE : SHOAL_BINDING_UNIFORM;
+    case SpvOpTypeImage:
+        return type->args[5] == 2 ? SHOAL_BINDING_STORAGE_IMAGE : SHOAL_BINDING_TEXTURE;
+    case SpvOpTypeSampler:
+        return SHOAL_BINDING_SAMPLER;
+    default:
+        return SHOAL_BINDING_SAMPLED_TEXTURE;
+    }
+}
+
+static void list_resources(ir_module *m, translation *job)
+{
+    size_t count;
+    const ir_resource *all = ir_find_resources(m, &count);
+    for (const ir_resource *next = all; next < all + count; next++) {
+        const ir_inst *variable = next->variable;
+        if (variable->args[0] == SpvStorageClassPushConstant)
+            continue;
+        const ir_inst *type = ir_pointee(m, variable->id);
+        resource found = {variable->id, kind_of(m, variable), next->binding,
+                          type->op == SpvOpTypeArray ? (uint32_t)ir_length(m, type) : 1};
+        if (found.kind == SHOAL_BINDING_SAMPLER && type->op == SpvOpTypeArray)
+            ir_fail(m, SHOAL_ERROR_UNSUPPORTED, "OpenGL has no arrays of separate samplers");
+        array_push_in(job->memory, &job->resources, found);
+    }
+}
+
+/* OpenGL has no texture without a sampler, so one that is only fetched from or measured is paired
+ * with a sampler that nothing is bound to. */
+static void pair_lone_textures(ir_module *m)
+{
+    uint32_t sampler = 0;
+    ir_for_each (inst, m, IR_CODE) {
+        if (inst->op != SpvOpImageFetch && inst->op != SpvOpImageQuerySizeLod &&
+            inst->op != SpvOpImageQueryLevels)
+            continue;
+        const ir_inst *image = ir_def(m, inst->args[0]);
+        if (image->op == SpvOpImage)
+            continue;
+        uint32_t sampler_type = 0;
+        uint32_t pair_type = 0;
+        ir_for_each (type, m, IR_GLOBALS) {
+            sampler_type = type->op == SpvOpTypeSampler ? type->id : sampler_type;
+            if (type->op == SpvOpTypeSampledImage && type->args[0] == image->type)
+                pair_type = type->id;
+        }
+        if (!sampler_type)
+            sampler_type = ir_global(m, SpvOpTypeSampler, 0, IR_NO_WORDS);
+        if (!pair_type)
+            pair_type = ir_global(m, SpvOpTypeSampledImage, 0, IR_WORDS(image->type));
+        if (!sampler)
+            sampler = ir_variable(m, SpvStorageClassUniformConstant, sampler_type);
+        m->cursor = inst;
+        uint32_t pair = ir_emit(m, SpvOpSampledImage, pair_type, image->id, ir_load(m, sampler));
+        inst->args[0] = ir_emit(m, SpvOpImage, image->type, pair);
+    }
+}
+
+static void prepare(ir_module *m, void *context)
+{
+    translation *job = context;
+    ir_for_each (name, m, IR_NAMES)
+        if (!job->options->keep_names)
+            ir_remove(m, name);
+    list_resources(m, job);
+    job->push_vectors = ir_flatten_blocks(m);
+    pair_lone_textures(m);
+
+    /* Before version 1.4, SPIRV-Cross declares every variable and not only the entry point's. */
+    m->version = (uint32_t)min_u64(m->version, 0x10300);
+    ir_for_each (note, m, IR_DECORATIONS)
+        if (note->op == SpvOpDecorate && note->args[1] == SpvDecorationDescriptorSet)
+            ir_remove(m, note);
+}
+
+static const resource *find_resource(const translation *job, uint32_t id)
+{
+    array_for_each (next, &job->resources)
+        if (next->id == id)
+            return next;
+    return NULL;
+}
+
+static shoal_status take_units(translation *job, spvc_compiler compiler, resource variable,
+                               const resource *sampler)
+{
+    uint32_t *next_unit = &job->units[variable.kind];
+    spvc_compiler_set_decoration(compiler, variable.id, SpvDecorationBinding, *next_unit);
+    for (uint32_t i = 0; i < variable.elements; i++) {
+        shoal_glsl_slot slot = {variable.kind, (*next_unit)++, variable.binding, i,
+                                sampler ? sampler->binding : SHOAL_GLSL_NONE};
+        if (!array_push_in(job->memory, &job->slots, slot))
+            return fail_no_memory();
+    }
+    return SHOAL_OK;
+}
+
+static shoal_status check(spvc_context context, spvc_result result)
+{
+    if (result == SPVC_ERROR_OUT_OF_MEMORY)
+        return fail_no_memory();
+    return result == SPVC_SUCCESS
+               ? SHOAL_OK
+               : fail(SHOAL_ERROR_UNSUPPORTED, "the kernel cannot be written for OpenGL: %s",
+                      spvc_context_get_last_error_string(context));
+}
+
+static shoal_status assign_units(translation *job, spvc_context context, spvc_compiler compiler)
+{
+    bool has_textures = false;
+    array_for_each (next, &job->resources) {
+        has_textures |= next->kind == SHOAL_BINDING_TEXTURE;
+        if (next->kind != SHOAL_BINDING_TEXTURE && next->kind != SHOAL_BINDING_SAMPLER)
+            TRY(take_units(job, compiler, *next, NULL));
+    }
+    if (!has_textures)
+        return SHOAL_OK;
+
+    const spvc_combined_image_sampler *pairs;
+    size_t count;
+    TRY(check(context, spvc_compiler_build_combined_image_samplers(compiler)));
+    TRY(check(context, spvc_compiler_get_combined_image_samplers(compiler, &pairs, &count)));
+    for (size_t i = 0; i < count; i++) {
+        const resource *texture = find_resource(job, pairs[i].image_id);
+        if (!texture)
+            return fail(SHOAL_ERROR_UNSUPPORTED,
+                        "on OpenGL a texture cannot be held in a variable");
+        resource pair = {pairs[i].combined_id, SHOAL_BINDING_SAMPLED_TEXTURE, texture->binding,
+                         texture->elements};
+        TRY(take_units(job, compiler, pair, find_resource(job, pairs[i].sampler_id)));
+    }
+    return SHOAL_OK;
+}
+
+static shoal_status configure(spvc_context context, spvc_compiler compiler, uint32_t version)
+{
+    const struct {
+        spvc_compiler_option option;
+        unsigned value;
+    } rows[] = {
+        {SPVC_COMPILER_OPTION_GLSL_VERSION, version},
+        {SPVC_COMPILER_OPTION_GLSL_ES, glsl_version_is_es(version)},
+        {SPVC_COMPILER_OPTION_GLSL_VULKAN_SEMANTICS, true},
+    };
+    spvc_compiler_options options;
+    TRY(check(context, spvc_compiler_create_compiler_options(compiler, &options)));
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        TRY(check(context, spvc_compiler_options_set_uint(options, rows[i].option, rows[i].value)));
+    return check(context, spvc_compiler_install_compiler_options(compiler, options));
+}
+
+/* Puts what OpenGL drivers know in place of Vulkan's extensions. */
+static const char *respell_extensions(arena *memory, const char *source)
+{
+    static const struct {
+        const char *line;
+        const char *replacement;
+    } rows[] = {
+        {"#extension GL_EXT_shader_atomic_int64 : require\n",
+         "#extension GL_NV_shader_atomic_int64 : require\n"},
+        {"#extension GL_EXT_shader_atomic_float : require\n",
+         "#extension GL_NV_shader_atomic_float : require\n"
+         "#extension GL_NV_shader_atomic_float64 : enable\n"},
+    };
+    source = arena_string(memory, source);
+    for (size_t i = 0; source && i < COUNT_OF(rows); i++) {
+        const char *at = strstr(source, rows[i].line);
+        if (at)
+            source = arena_printf(memory, "%.*s%s%s", (int)(at - source), source,
+                                  rows[i].replacement, at + strlen(rows[i].line));
+    }
+    return source;
+}
+
+static shoal_status write_source(translation *job, spvc_context context, spirv_code code,
+                                 const char **source)
+{
+    spvc_parsed_ir parsed;
+    spvc_compiler compiler;
+    const char *written;
+    TRY(check(context, spvc_context_parse_spirv(context, code.words, code.count, &parsed)));
+    TRY(check(context, spvc_context_create_compiler(context, SPVC_BACKEND_GLSL, parsed,
+                                                    SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &compiler)));
+    TRY(configure(context, compiler, job->options->version));
+    TRY(assign_units(job, context, compiler));
+    TRY(check(context, spvc_compiler_compile(compiler, &written)));
+    *source = respell_extensions(job->memory, written);
+    return *source ? SHOAL_OK : fail_no_memory();
+}
+
+shoal_status cross_translate(arena *memory, spirv_code code, const cross_options *options,
+                             shoal_glsl *result)
+{
+    translation job = {memory, options};
+    TRY(ir_run(memory, code, prepare, &job, &code));
+
+    spvc_context context;
+    if (spvc_context_create(&context) != SPVC_SUCCESS)
+        return fail_no_memory();
+    const char *source = NULL;
+    shoal_status status = write_source(&job, context, code, &source);
+    spvc_context_destroy(context);
+    *result = (shoal_glsl){source, job.slots.items, job.slots.count, job.push_vectors};
+    return status;
+}
