@@ -1,5 +1,11 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 file(GLOB_RECURSE shaders CONFIGURE_DEPENDS *.glsl)
+if(NOT SHOAL_WITH_VULKAN)
+  list(FILTER sources EXCLUDE REGEX "/(backend|runtime)/vulkan/[^/]*$")
+endif()
+if(NOT SHOAL_WITH_GL AND NOT SHOAL_WITH_GLES)
+  list(FILTER sources EXCLUDE REGEX "/(backend|runtime)/gl/[^/]*$")
+endif()
 
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_shaders.c)
 add_custom_command(OUTPUT ${embedded}
@@ -11,6 +17,10 @@ add_custom_command(OUTPUT ${embedded}
 add_library(shoal_objects OBJECT ${sources} ${embedded})
 target_include_directories(shoal_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_compile_definitions(shoal_objects PRIVATE SHOAL_VERSION="${PROJECT_VERSION}")
+foreach(backend VULKAN GL GLES)
+  target_compile_definitions(shoal_objects PUBLIC
+    SHOAL_WITH_${backend}=$<BOOL:${SHOAL_WITH_${backend}}>)
+endforeach()
 target_compile_options(shoal_objects PRIVATE -fno-semantic-interposition)
 target_link_libraries(shoal_objects PUBLIC shoal_dependencies)
 

@@ -4,7 +4,11 @@
 
 #include "env.h"
 
-typedef enum shoal_backend { SHOAL_BACKEND_VULKAN } shoal_backend;
+typedef enum shoal_backend {
+    SHOAL_BACKEND_VULKAN,
+    SHOAL_BACKEND_GL,
+    SHOAL_BACKEND_GLES
+} shoal_backend;
 
 /* From least to most preferred. */
 typedef enum shoal_device_kind {
@@ -15,7 +19,7 @@ typedef enum shoal_device_kind {
     SHOAL_DEVICE_DISCRETE
 } shoal_device_kind;
 
-/* "vulkan", and "software", "discrete" and so on. */
+/* "vulkan", "gl" or "gles", and "software", "discrete" and so on. */
 SHOAL_API const char *shoal_backend_name(shoal_backend backend);
 SHOAL_API const char *shoal_device_kind_name(shoal_device_kind kind);
 

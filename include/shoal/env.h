@@ -45,6 +45,8 @@ typedef enum shoal_feature {
     SHOAL_FEATURE_PUSH_DESCRIPTORS,
     SHOAL_FEATURE_TIMELINES,
     SHOAL_FEATURE_UNIFIED_MEMORY, /* The host reaches device memory at full speed. */
+    SHOAL_FEATURE_BUFFER_STORAGE, /* These two are OpenGL's: persistent mappings, */
+    SHOAL_FEATURE_TEXTURE_VIEWS,  /* and parts of an image without a copy. */
     SHOAL_FEATURE_COUNT
 } shoal_feature;
 

@@ -110,6 +110,9 @@ typedef struct backend {
                                backend_recording *recording);
 } backend;
 
+/* The build may leave any of them out. */
 extern const backend vulkan_backend;
+extern const backend gl_backend;
+extern const backend gles_backend;
 
 #endif

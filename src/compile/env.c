@@ -103,6 +103,8 @@ _Static_assert((0 LIMITS(LIMIT_BIT)) == (UINT64_C(1) << SHOAL_LIMIT_COUNT) - 1,
     X(FORWARD_PROGRESS,        "forward_progress",        DEVICE) \
     X(PUSH_DESCRIPTORS,        "push_descriptors",        DEVICE) \
     X(TIMELINES,               "timelines",               DEVICE) \
+    X(BUFFER_STORAGE,          "buffer_storage",          DEVICE) \
+    X(TEXTURE_VIEWS,           "texture_views",           DEVICE) \
     X(UNIFIED_MEMORY,          "unified_memory",          MODULE)
 /* clang-format on */
 

@@ -1,13 +1,10 @@
 #include "runtime/builtin.h"
 
+#include "base/embedded.h"
 #include "runtime/kernel.h"
 #include "runtime/stream.h"
 
 #include <stdio.h>
-
-/* Written by the build, from every .glsl file under src/. */
-extern const shoal_snippet embedded_shaders[];
-extern const size_t embedded_shader_count;
 
 _Static_assert(sizeof(builtin_variant) ==
                    2 * sizeof(void *) + sizeof(uint32_t[BUILTIN_MAX_OPTIONS + 1]),
@@ -36,17 +33,15 @@ static shoal_status compile_variant(shoal_device *device, const builtin_variant 
     char label[64];
     (void)snprintf(label, sizeof label, "%.*s", (int)strcspn(name, "."), name);
     shoal_kernel_desc desc = {.label = label,
+                              .source = embedded_shader(shader->path),
                               .language = SHOAL_LANGUAGE_GLSL,
                               .defines = defines,
                               .snippets = snippets,
                               .unchecked = true,
                               .subgroup_size = variant->subgroup_size};
 
-    for (size_t i = 0; i < embedded_shader_count; i++) {
+    for (size_t i = 0; i < embedded_shader_count; i++)
         snippets[desc.snippet_count++] = embedded_shaders[i];
-        if (strcmp(embedded_shaders[i].name, shader->path) == 0)
-            desc.source = embedded_shaders[i].text;
-    }
     if (variant->user_code)
         snippets[desc.snippet_count++] = (shoal_snippet){"expression", variant->user_code};
 

@@ -3,9 +3,20 @@
 
 #include <strings.h>
 
-static const backend *const built_in[] = {&vulkan_backend};
+static const backend *const built_in[] = {
+#if SHOAL_WITH_VULKAN
+    &vulkan_backend,
+#endif
+#if SHOAL_WITH_GL
+    &gl_backend,
+#endif
+#if SHOAL_WITH_GLES
+    &gles_backend,
+#endif
+};
 
-static const char *const backend_names[] = {[SHOAL_BACKEND_VULKAN] = "vulkan"};
+static const char *const backend_names[] = {
+    [SHOAL_BACKEND_VULKAN] = "vulkan", [SHOAL_BACKEND_GL] = "gl", [SHOAL_BACKEND_GLES] = "gles"};
 
 const char *shoal_backend_name(shoal_backend id)
 {
@@ -212,6 +223,13 @@ static shoal_status open_best(survey *found, const backend *const *apis, size_t 
 {
     selector wanted;
     TRY(parse_selector(desc->select, &wanted));
+
+    bool is_built = wanted.any_backend;
+    for (size_t i = 0; i < api_count; i++)
+        is_built = is_built || wanted.backend == apis[i]->id;
+    if (!is_built)
+        return fail(SHOAL_ERROR_NO_DEVICE, "this build of Shoal leaves out the back end %s",
+                    shoal_backend_name(wanted.backend));
 
     /* Loading a back end is slow, so the first that has a real GPU ends the search. */
     for (size_t i = 0; i < api_count && !*device; i++) {

@@ -1,6 +1,7 @@
 /* Describing a physical device. */
 #include "backend/vulkan/vulkan.h"
 
+#include "backend/mesa.h"
 #include "compile/env.h"
 
 enum { VENDOR_AMD = 0x1002, VENDOR_NVIDIA = 0x10de };
@@ -100,15 +101,6 @@ static void query_properties(const vk_driver *driver, const vk_adapter *adapter,
     driver->vkGetPhysicalDeviceProperties2(adapter->handle, &all->core);
 }
 
-/* Mesa's software driver ended loops early in 24.3.4, and no longer does in 25.0.5. Only its text
- * tells the version, because older releases give their number as 1. */
-static uint64_t loop_step_limit(const VkPhysicalDeviceDriverProperties *driver)
-{
-    bool cuts_loops = driver->driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
-                      strverscmp(driver->driverInfo, "Mesa 25.0.5") < 0;
-    return cuts_loops ? UINT16_MAX : 0;
-}
-
 static void describe_limits(const vk_adapter *adapter, const properties *all, uint64_t *limits)
 {
     const VkPhysicalDeviceLimits *from = &all->core.properties.limits;
@@ -120,7 +112,8 @@ static void describe_limits(const vk_adapter *adapter, const properties *all, ui
     limits[SHOAL_LIMIT_SHARED_BYTES] = from->maxComputeSharedMemorySize;
     limits[SHOAL_LIMIT_PUSH_BYTES] = from->maxPushConstantsSize;
     /* Where loops are cut, one binding is kept back for kernels to report it. */
-    limits[SHOAL_LIMIT_LOOP_STEPS] = loop_step_limit(&all->driver);
+    if (all->driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE)
+        limits[SHOAL_LIMIT_LOOP_STEPS] = llvmpipe_loop_steps(all->driver.driverInfo);
     limits[SHOAL_LIMIT_STORAGE_BINDINGS] =
         from->maxPerStageDescriptorStorageBuffers - (limits[SHOAL_LIMIT_LOOP_STEPS] != 0);
     limits[SHOAL_LIMIT_UNIFORM_BINDINGS] = from->maxPerStageDescriptorUniformBuffers;

@@ -1,0 +1,94 @@
+/* Blocks of memory, each of them one buffer. */
+#include "backend/gl/gl.h"
+
+enum { COHERENT = GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT };
+
+static const struct {
+    GLbitfield mapping;
+    GLbitfield placement;
+    GLenum usage; /* For a driver without buffer storage. */
+} kinds[] = {
+    [MEMORY_DEVICE] = {.usage = GL_DYNAMIC_COPY},
+    [MEMORY_WINDOW] = {.usage = GL_DYNAMIC_COPY},
+    [MEMORY_UPLOAD] = {COHERENT, GL_CLIENT_STORAGE_BIT, GL_DYNAMIC_DRAW},
+    [MEMORY_HOST] = {COHERENT | GL_MAP_READ_BIT, GL_CLIENT_STORAGE_BIT, GL_DYNAMIC_READ},
+};
+
+typedef struct request {
+    gl_memory *memory;
+    memory_kind kind;
+} request;
+
+static shoal_status create_buffer(backend_device *device, void *data)
+{
+    const gl_functions *gl = &device->gl;
+    gl_memory *memory = ((request *)data)->memory;
+    memory_kind kind = ((request *)data)->kind;
+    GLsizeiptr size = (GLsizeiptr)memory->base.size;
+    GLbitfield mapping = kinds[kind].mapping;
+    bool immutable = gl_uses(device, SHOAL_FEATURE_BUFFER_STORAGE);
+
+    gl->GenBuffers(1, &memory->object.name);
+    gl->BindBuffer(GL_COPY_WRITE_BUFFER, memory->object.name);
+    GLbitfield for_fills = gl->ClearBufferSubData ? 0 : GL_DYNAMIC_STORAGE_BIT;
+    if (immutable)
+        gl->BufferStorage(GL_COPY_WRITE_BUFFER, size, NULL,
+                          mapping | kinds[kind].placement | for_fills);
+    else
+        gl->BufferData(GL_COPY_WRITE_BUFFER, size, NULL, kinds[kind].usage);
+    TRY(gl_check(device, "making a buffer"));
+
+    GLint64 made = 0;
+    gl->GetBufferParameteri64v(GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE, &made);
+    if (made == size && mapping && immutable)
+        memory->base.host = gl->MapBufferRange(GL_COPY_WRITE_BUFFER, 0, size, mapping);
+    TRY(gl_check(device, "mapping a buffer"));
+    if (made != size || (mapping && immutable && !memory->base.host))
+        return fail(SHOAL_ERROR_DEVICE_MEMORY, "the device is out of memory");
+    return mapping && !immutable ? gl_mirror_create(memory) : SHOAL_OK;
+}
+
+shoal_status gl_memory_create(backend_device *device, memory_kind kind, uint64_t size,
+                              backend_memory **result)
+{
+    gl_memory *memory = malloc(sizeof *memory);
+    if (!memory)
+        return fail_no_memory();
+    *memory = (gl_memory){{.size = size}, {GL_BUFFER}};
+    shoal_status status = gl_call(device, create_buffer, &(request){memory, kind});
+    if (status == SHOAL_OK)
+        *result = &memory->base;
+    else
+        gl_memory_destroy(device, &memory->base);
+    return error_context(status, "allocating %" PRIu64 " bytes", size);
+}
+
+void gl_memory_destroy(backend_device *device, backend_memory *base)
+{
+    gl_memory *memory = gl_memory_of(base);
+    gl_mirror_destroy(memory);
+    gl_discard(device, &memory->object, memory);
+}
+
+void gl_fill(backend_device *device, const command_range *range, uint32_t word)
+{
+    const gl_functions *gl = &device->gl;
+    GLintptr start = (GLintptr)range->offset;
+    gl->BindBuffer(GL_COPY_WRITE_BUFFER, gl_buffer_of(range));
+    if (gl->ClearBufferSubData) {
+        gl->ClearBufferSubData(GL_COPY_WRITE_BUFFER, GL_R32UI, start, (GLsizeiptr)range->size,
+                               GL_RED_INTEGER, GL_UNSIGNED_INT, &word);
+        return;
+    }
+
+    /* ES cannot clear a buffer, so a short run is written and then doubled. */
+    uint32_t run[1024];
+    uint64_t done = min_u64(range->size, sizeof run);
+    for (size_t i = 0; i < done / sizeof word; i++)
+        run[i] = word;
+    gl->BufferSubData(GL_COPY_WRITE_BUFFER, start, (GLsizeiptr)done, run);
+    for (; done < range->size; done *= 2)
+        gl->CopyBufferSubData(GL_COPY_WRITE_BUFFER, GL_COPY_WRITE_BUFFER, start,
+                              start + (GLintptr)done,
+                              (GLsizeiptr)min_u64(done, range->size - done));
+}
