@@ -15,7 +15,8 @@ set(profiles full floor)
 
 function(shoal_add_test name program label)
   add_test(NAME ${name} COMMAND ${program})
-  set(environment SHOAL_TEST_PROFILE=${label} SHOAL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+  set(environment SHOAL_TEST_PROFILE=${label} SHOAL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache
+                  SHOAL_DEVICE=vulkan)
   list(APPEND environment ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600 ENVIRONMENT "${environment}")
 endfunction()

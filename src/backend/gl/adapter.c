@@ -238,6 +238,7 @@ shoal_status gl_describe(backend_device *device, gl_loader *load)
     load_optional_functions(device, load);
     describe_hardware(device);
     device->info.backend = device->es ? SHOAL_BACKEND_GLES : SHOAL_BACKEND_GL;
+    device->info.has_timer = device->gl.QueryCounter != NULL;
     device->compiles_in_background = gl_has_extension(device, "KHR_parallel_shader_compile");
 
     shoal_env *env = &device->info.env;

@@ -136,6 +136,7 @@ shoal_status gl_run_commands(backend_device *device, const command_list *work)
     /* The application's shaders may have written anything, and it may use anything next. */
     if (device->adopted)
         device->owed_barriers = GL_ALL_BARRIER_BITS;
+    unsigned depth = 0;
     for (const command *next = work->commands; next < work->commands + work->count; next++) {
         /* A finished fence does not stand in for a barrier, so the first command has one too. */
         if (next->barrier.before || next == work->commands)
@@ -143,6 +144,9 @@ shoal_status gl_run_commands(backend_device *device, const command_list *work)
         switch (next->kind) {
         case COMMAND_DISPATCH:
             run_dispatch(device, next);
+            break;
+        case COMMAND_MARK:
+            gl_run_mark(device, next, &depth);
             break;
         case COMMAND_COPY_TEXELS:
             TRY(gl_copy_texels(device, next));
@@ -157,6 +161,8 @@ shoal_status gl_run_commands(backend_device *device, const command_list *work)
             break;
         }
     }
+    while (depth)
+        gl_run_mark(device, &(command){COMMAND_MARK}, &depth);
     gl_barrier(device,
                device->adopted ? GL_ALL_BARRIER_BITS : barrier_bits(device, work->last.after));
     return SHOAL_OK;

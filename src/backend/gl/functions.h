@@ -24,6 +24,7 @@
     X(CreateShader)            \
     X(DeleteBuffers)           \
     X(DeleteProgram)           \
+    X(DeleteQueries)           \
     X(DeleteSamplers)          \
     X(DeleteShader)            \
     X(DeleteSync)              \
@@ -36,6 +37,7 @@
     X(FenceSync)               \
     X(Flush)                   \
     X(GenBuffers)              \
+    X(GenQueries)              \
     X(GenSamplers)             \
     X(GenTextures)             \
     X(GetBufferParameteri64v)  \
@@ -85,6 +87,10 @@
     X(DebugMessageCallback,   43, "",                   32, "KHR_debug") \
     X(DebugMessageControl,    43, "",                   32, "KHR_debug") \
     X(GetGraphicsResetStatus, 45, "",                   32, "KHR_robustness EXT_robustness") \
+    X(GetQueryObjectui64v,    43, "",                   0,  "EXT_disjoint_timer_query") \
+    X(PopDebugGroup,          43, "",                   32, "KHR_debug") \
+    X(PushDebugGroup,         43, "",                   32, "KHR_debug") \
+    X(QueryCounter,           43, "",                   0,  "EXT_disjoint_timer_query") \
     X(TexStorage1D,           43, "",                   0,  "") \
     X(TexSubImage1D,          43, "",                   0,  "") \
     X(TextureView,            43, "",                   0,  "EXT_texture_view OES_texture_view")

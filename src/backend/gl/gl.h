@@ -86,6 +86,7 @@ struct backend_device {
 
     GLbitfield owed_barriers; /* The uses that have yet to be ordered after the last dispatch. */
     GLuint program;           /* The one in use, or 0 if that is not known. */
+    uint64_t first_time;
     GLuint fetch_sampler;
     GLuint read_programs[GL_READ_PROGRAMS];
     GLuint read_tiles[GL_READ_TILES];
@@ -220,6 +221,12 @@ shoal_status gl_run_commands(backend_device *device, const command_list *work);
 gl_units gl_units_of(const command_list *work);
 void gl_barrier(backend_device *device, GLbitfield bits);
 void gl_use_program(backend_device *device, GLuint program);
+
+/* marks.c. The first two are in context. `depth` counts the stretches that a list has open. */
+void gl_run_mark(backend_device *device, const command *mark, unsigned *depth);
+void gl_collect_times(backend_device *device, const command_list *work);
+shoal_status gl_read_times(backend_device *device, const command_list *work,
+                           backend_recording *recording);
 
 /* memory.c. The last is in context. */
 shoal_status gl_memory_create(backend_device *device, memory_kind kind, uint64_t size,

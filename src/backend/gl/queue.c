@@ -88,6 +88,8 @@ bool gl_finish_oldest(backend_device *device, uint64_t timeout_ns)
             return false;
         status = result == GL_WAIT_FAILED ? fail(SHOAL_ERROR_DRIVER, "glClientWaitSync failed")
                                           : gl_check(device, "running work");
+        if (status == SHOAL_OK)
+            gl_collect_times(device, oldest->list);
         if (status == SHOAL_OK && !gl_uses(device, SHOAL_FEATURE_BUFFER_STORAGE))
             status = device->adopted ? gl_call(device, take_results, oldest)
                                      : take_results(device, oldest);

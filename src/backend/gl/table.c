@@ -30,7 +30,8 @@ static shoal_status connect_gles(const shoal_device_desc *desc, backend_driver *
     .encode = gl_encode,                       \
     .recording_destroy = gl_recording_destroy, \
     .submit = gl_submit,                       \
-    .wait = gl_wait
+    .wait = gl_wait,                           \
+    .read_times = gl_read_times
 /* clang-format on */
 
 const backend gl_backend = {SHOAL_BACKEND_GL, .connect = connect_gl, SHARED_ENTRIES};
