@@ -23,8 +23,8 @@ typedef struct work {
 } work;
 
 /* The areas. Each table ends in an empty work, and is listed in main.c. */
-extern const work runtime_works[], algorithm_works[], kernel_works[], compile_works[],
-    startup_works[];
+extern const work runtime_works[], algorithm_works[], kernel_works[], image_works[],
+    compile_works[], startup_works[];
 
 #define SIZES(...) ((const uint64_t[]){__VA_ARGS__, 0})
 #define MAIN_SIZES SIZES(1 << 16, 1 << 20, 10000019, 1 << 24, 1 << 28)
@@ -66,6 +66,7 @@ double now_us(void);
 void *make_memory(uint64_t size);
 shoal_view make_buffer(job *j, const shoal_buffer_desc *desc);
 shoal_view make_view(job *j, shoal_type type, uint64_t length, const void *data);
+shoal_image *make_image(job *j, const shoal_image_desc *desc);
 shoal_kernel *make_kernel(job *j, const shoal_kernel_desc *desc);
 void *read_view(job *j, shoal_view view);
 

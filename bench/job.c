@@ -20,6 +20,7 @@ typedef struct owned {
     struct owned *next;
     void *memory;
     shoal_buffer *buffer;
+    shoal_image *image;
     shoal_kernel *kernel;
 } owned;
 
@@ -98,6 +99,13 @@ shoal_view make_view(job *j, shoal_type type, uint64_t length, const void *data)
     return make_buffer(j, &(shoal_buffer_desc){.type = type, .length = length, .data = data});
 }
 
+shoal_image *make_image(job *j, const shoal_image_desc *desc)
+{
+    owned *item = new_owner();
+    must(shoal_image_create(j->device, desc, &item->image));
+    return item->image;
+}
+
 shoal_kernel *make_kernel(job *j, const shoal_kernel_desc *desc)
 {
     owned *item = new_owner();
@@ -118,6 +126,7 @@ static void release_owned(void)
         owned *item = current.owned;
         current.owned = item->next;
         shoal_buffer_destroy(item->buffer);
+        shoal_image_destroy(item->image);
         shoal_kernel_release(item->kernel);
         free(item->memory);
         free(item);

@@ -5,6 +5,7 @@ mod algorithms;
 mod compile;
 mod gpu;
 mod harness;
+mod images;
 mod kernels;
 mod runtime;
 
@@ -47,6 +48,8 @@ const WORKS: &[Work] = &[
     ("histogram", "lampshade", algorithms::histogram, MAIN),
     ("sort", "lampshade", algorithms::sort, SORT),
     ("sort_pairs", "lampshade", algorithms::sort_pairs, SORT),
+    ("image_blur", "wgpu", images::blur::<false>, Usual(&[1 << 18, 2_000_000, 12_000_000])),
+    ("image_blur.kernel", "wgpu", images::blur::<true>, Usual(&[12_000_000])),
     ("wgsl_matmul", "wgpu", kernels::matmul, Usual(&[1_000_000, 1 << 22])),
     ("wgsl_nbody", "wgpu", kernels::nbody, Usual(&[100_000_000, 1 << 32])),
     ("wgsl_scan", "wgpu", kernels::scan, Usual(&[1 << 20, 1 << 24])),
