@@ -38,9 +38,7 @@ static bool locate(const shoal_reflection *kernel, const char *name, argument *a
     if (!succeeded(shoal_reflection_find(kernel, name, &a->place)))
         return false;
     a->value.layout = a->place.layout;
-    return a->place.layout ||
-           fail(NULL, "'%s' is an image or a sampler, and run takes only buffers and numbers",
-                name);
+    return true;
 }
 
 /* The first part of `layout` that no argument in `part`'s block gives, as a suffix for its name;
@@ -90,9 +88,14 @@ static bool check_block_is_given(const arguments *all, const argument *part)
 bool load_arguments(const shoal_reflection *kernel, strings assignments, arguments *all)
 {
     *all = (arguments){kernel, allocate(assignments.count, sizeof *all->items)};
-    for (; all->count < assignments.count; all->count++) {
-        argument *a = &all->items[all->count];
-        const char *text, *name = split_assignment(assignments.items[all->count], &text);
+    all->images = allocate(assignments.count, sizeof *all->images);
+    for (size_t i = 0; i < assignments.count; i++) {
+        const char *text, *name = split_assignment(assignments.items[i], &text);
+        if (find_image(kernel, name, &all->images[all->image_count])) {
+            all->images[all->image_count++].text = text;
+            continue;
+        }
+        argument *a = &all->items[all->count++];
         if (!locate(kernel, name, a))
             return false;
         for (const argument *earlier = all->items; earlier < a; earlier++)
@@ -151,7 +154,10 @@ static const char *block_name(const arguments *all, const argument *part)
 
 bool bind_arguments(arguments *all, shoal_device *device, shoal_launch *launch)
 {
-    shoal_arg *args = allocate(all->count, sizeof *args), *next = args;
+    shoal_arg *args = allocate(all->count + all->image_count, sizeof *args), *next = args;
+    for (size_t i = 0; i < all->image_count; i++)
+        if (!bind_image(&all->images[i], device, next++))
+            return false;
     for (argument *a = all->items; a < all->items + all->count; a++) {
         uint64_t size = value_size(&a->value);
         if (!is_storage(a)) {
@@ -175,10 +181,21 @@ bool bind_arguments(arguments *all, shoal_device *device, shoal_launch *launch)
     return true;
 }
 
+static bool find_image_result(const arguments *all, argument *result)
+{
+    for (image_argument *a = all->images; a < all->images + all->image_count; a++)
+        if (!a->is_sampler && share_block(&(argument){a->place}, result))
+            result->image = a;
+    return result->image ||
+           fail(NULL, "'%s' is to be read back, but is not given as an image", result->value.name);
+}
+
 bool find_result(const arguments *all, const char *name, argument *result)
 {
     if (!locate(all->kernel, name, result))
         return false;
+    if (!result->place.layout)
+        return find_image_result(all, result);
     if (!is_storage(result))
         return fail(NULL, "'%s' is not in a storage buffer, so the kernel cannot write to it",
                     name);
@@ -197,6 +214,8 @@ bool find_result(const arguments *all, const char *name, argument *result)
 
 bool read_result(const arguments *all, shoal_stream *stream, argument *result)
 {
+    if (result->image)
+        return read_image(result->image, stream);
     result->value.data = allocate(value_size(&result->value), 1);
     return succeeded(shoal_read(stream, bytes_of(all, result), result->value.data));
 }
@@ -205,4 +224,6 @@ void release_arguments(arguments *all)
 {
     for (size_t i = 0; i < all->count; i++)
         shoal_buffer_destroy(all->items[i].buffer);
+    for (size_t i = 0; i < all->image_count; i++)
+        shoal_image_destroy(all->images[i].image);
 }

@@ -45,6 +45,11 @@ static void print_layout(const shoal_layout *layout, int depth)
         print_layout(&layout->children[i], depth + 1);
 }
 
+static bool is_image(const shoal_binding *binding)
+{
+    return !binding->layout && binding->kind != SHOAL_BINDING_SAMPLER;
+}
+
 static void print_binding(const shoal_binding *binding)
 {
     printf("%s", kind_names[binding->kind]);
@@ -58,6 +63,10 @@ static void print_binding(const shoal_binding *binding)
     if (binding->kind != SHOAL_BINDING_PUSH)
         printf("set %" PRIu32 ", binding %" PRIu32 ", ", binding->set, binding->binding);
     puts(access_names[binding->access]);
+    const shoal_format_info *format = shoal_format_get_info(binding->image.format);
+    if (is_image(binding))
+        printf("    %s, %s\n", shoal_shape_name(binding->image.shape),
+               format ? format->name : shoal_type_name(binding->image.kernel_type));
 
     const shoal_layout *layout = binding->layout;
     if (layout && layout->kind != SHOAL_LAYOUT_STRUCT)
@@ -104,6 +113,17 @@ static json_t *json_layout(const shoal_layout *layout)
     });
 }
 
+static json_t *json_image(const shoal_image_type *image)
+{
+    const shoal_format_info *format = shoal_format_get_info(image->format);
+    return json_object_of((json_member[]){
+        {"shape", json_text(shoal_shape_name(image->shape))},
+        {"format", format ? json_text(format->name) : NULL},
+        {"type", json_text(shoal_type_name(image->kernel_type))},
+        {0},
+    });
+}
+
 static json_t *json_binding(const shoal_binding *binding)
 {
     bool is_numbered = binding->kind != SHOAL_BINDING_PUSH;
@@ -116,6 +136,7 @@ static json_t *json_binding(const shoal_binding *binding)
         {"binding", is_numbered ? json_integer(binding->binding) : NULL},
         {"array_length", binding->array_length ? json_integer(binding->array_length) : NULL},
         {"layout", binding->layout ? json_layout(binding->layout) : NULL},
+        {"image", is_image(binding) ? json_image(&binding->image) : NULL},
         {0},
     });
 }

@@ -84,6 +84,7 @@ bool open_device(const options *parsed, shoal_device **device);
 /* Prints "WHERE: error: ..." and gives false. NULL stands for the program. */
 #define fail(where, ...) (print_error(where, __VA_ARGS__), false)
 PRINTF_LIKE(2) void print_error(const char *where, const char *format, ...);
+PRINTF_LIKE(2) void print_warning(const char *where, const char *format, ...);
 
 /* Prints the message and exits with status 2. */
 PRINTF_LIKE(1) _Noreturn void usage_error(const char *format, ...);

@@ -34,7 +34,8 @@ static const command commands[] = {
          OPTION(PRINT) | OPTION(REPEAT) | OPTION(TRACE) | OPTION(WATCH),
      .takes_arguments = true,
      .notes = "NAME is a variable, a block, a block's instance or a member. VALUE is FILE.npy,\n"
-              "FILE.bin (raw bytes), numbers with commas between them, or zeros:N."},
+              "FILE.bin (raw bytes), numbers with commas between them, or zeros:N. An image is\n"
+              "FILE.png, FILE.npy or zeros:WxH, and a sampler is words such as nearest,repeat."},
     {"reduce", command_reduce, "--op sum|min|max IN.npy",
      "Print the sum, minimum or maximum of an array", "a .npy file", OPTION(DEVICE), OPTION(OP)},
     {"scan", command_scan, "[--exclusive] IN.npy -o OUT.npy", "Save the running sums of an array",

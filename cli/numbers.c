@@ -23,7 +23,7 @@ char number_kind(shoal_type type)
 /* IEEE 754 binary16 has a sign, 5 bits of exponent and 10 of fraction. */
 enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_ONE = 0x400 };
 
-static uint16_t to_half(double value)
+uint16_t to_half(double value)
 {
     double size = fabs(value);
     int bits = isnan(value) ? HALF_NAN : HALF_INFINITY;
@@ -35,7 +35,7 @@ static uint16_t to_half(double value)
     return (uint16_t)(bits | (signbit(value) ? HALF_SIGN : 0));
 }
 
-static double from_half(uint16_t bits)
+double from_half(uint16_t bits)
 {
     int exponent = (bits & HALF_INFINITY) / HALF_ONE, fraction = bits % HALF_ONE;
     double size = exponent ? ldexp(HALF_ONE + fraction, exponent - 25) : ldexp(fraction, -24);

@@ -11,6 +11,10 @@ char number_kind(shoal_type type);
  * the text, to follow it in a sentence. */
 const char *parse_number(const char *text, shoal_type type, void *to);
 
+/* The bits of the nearest f16, and their value. */
+uint16_t to_half(double value);
+double from_half(uint16_t bits);
+
 enum { NUMBER_TEXT_SIZE = 32 };
 
 /* A float gets few digits, but enough to be read back as the same value. Returns `text`. */

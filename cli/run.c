@@ -56,8 +56,10 @@ static plan make_plan(const options *parsed)
     for (size_t i = 0; i < saved.count; i++) {
         p.results.items[i] = split_assignment(saved.items[i], &p.paths[i]);
         if (!p.paths[i] ||
-            !(has_extension(p.paths[i], ".npy") || has_extension(p.paths[i], ".bin")))
-            usage_error("--out takes NAME=FILE.npy or NAME=FILE.bin, not '%s'", saved.items[i]);
+            !(has_extension(p.paths[i], ".npy") || has_extension(p.paths[i], ".bin") ||
+              has_extension(p.paths[i], ".png")))
+            usage_error("--out takes NAME=FILE.npy, NAME=FILE.bin or NAME=FILE.png, not '%s'",
+                        saved.items[i]);
     }
     for (size_t i = 0; i < printed.count; i++)
         p.results.items[saved.count + i] = printed.items[i];
@@ -96,10 +98,18 @@ static bool deliver(const plan *p, const argument *results)
     if (trace && !trace_file(shoal_device_stream(p->device), trace, &files[file_count++]))
         return false;
     for (size_t i = 0; i < p->results.count; i++) {
-        if (p->paths[i])
-            files[file_count++] = value_file(&results[i].value, p->paths[i]);
-        else
+        const image_argument *image = results[i].image;
+        if (!p->paths[i] && image)
+            print_image(image);
+        else if (!p->paths[i])
             print_value(&results[i].value);
+        else if (!image && has_extension(p->paths[i], ".png"))
+            return fail(p->paths[i], "'%s' is not an image; save it as .npy or .bin",
+                        p->results.items[i]);
+        else if (!image)
+            files[file_count++] = value_file(&results[i].value, p->paths[i]);
+        else if (!image_file(image, p->paths[i], &files[file_count++]))
+            return false;
     }
     return flush_standard_output() && write_files(files, file_count);
 }

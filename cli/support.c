@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-static void print_message(const char *where, const char *format, va_list arguments)
+static void print_message(const char *where, const char *severity, const char *format,
+                          va_list arguments)
 {
-    fprintf(stderr, "%s: error: ", where ? where : "shoal");
+    fprintf(stderr, "%s: %s: ", where ? where : "shoal", severity);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
 }
@@ -17,7 +18,15 @@ void print_error(const char *where, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_message(where, format, arguments);
+    print_message(where, "error", format, arguments);
+    va_end(arguments);
+}
+
+void print_warning(const char *where, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_message(where, "warning", format, arguments);
     va_end(arguments);
 }
 
@@ -25,7 +34,7 @@ void usage_error(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_message(NULL, format, arguments);
+    print_message(NULL, "error", format, arguments);
     va_end(arguments);
     fputs("See 'shoal --help'.\n", stderr);
     exit(2);
