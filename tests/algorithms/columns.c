@@ -162,7 +162,7 @@ column make_column(shoal_type type, extent place, spread values)
 
 column output_for(shoal_type type, extent place)
 {
-    return column_of(type, (extent){place.length + place.spare, place.skip * 3 / 2}, NULL);
+    return column_of(type, (extent){place.length + place.spare, place.skip + place.length % 5 / 3}, NULL);
 }
 
 void assert_column(column got, const uint64_t *expected, uint64_t length)

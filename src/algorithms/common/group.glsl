@@ -5,6 +5,7 @@
 // GROUP_VALUE     uint or a uvec
 // GROUP_COMBINE   an associative function of two values, which need not be commutative
 // GROUP_IDENTITY  the value that changes no other
+// GROUP_IS_SUM    optionally, whether those are just the addition of uints
 //
 // or, for a sum of uints, only GROUP_NAME. They are undefined again at the end, so the file can be
 // included once for each operator. It declares
@@ -18,7 +19,10 @@
 #define GROUP_VALUE uint
 #define GROUP_COMBINE add
 #define GROUP_IDENTITY 0u
-#define GROUP_IS_SUM
+#define GROUP_IS_SUM 1
+#endif
+#ifndef GROUP_IS_SUM
+#define GROUP_IS_SUM 0
 #endif
 
 // A team is a subgroup, or neighbouring threads that stand in for one through shared memory.
@@ -50,7 +54,7 @@ GROUP_VALUE GROUP_OWN(_scan_teams)(GROUP_VALUE value)
         before = i < lane ? more : before;
     }
     value = GROUP_COMBINE(before, value);
-#elif defined(GROUP_IS_SUM)
+#elif GROUP_IS_SUM
     uint before = subgroupExclusiveAdd(value);
     value += before;
 #else
@@ -80,8 +84,18 @@ GROUP_VALUE GROUP_OWN(_scan)(GROUP_VALUE value, out GROUP_VALUE total)
 
 GROUP_VALUE GROUP_OWN(_reduce)(GROUP_VALUE value)
 {
+#if SUBGROUP_SIZE && GROUP_IS_SUM
+    uint total = subgroupAdd(value);
+    if (subgroupElect())
+        GROUP_OWN(_team_totals)[gl_SubgroupID] = total;
+    barrier();
+    total = 0u;
+    [[unroll]] for (uint team = 0u; team < TEAMS; team++)
+        total += GROUP_OWN(_team_totals)[team];
+#else
     GROUP_VALUE total;
     GROUP_OWN(_scan)(value, total);
+#endif
     return total;
 }
 

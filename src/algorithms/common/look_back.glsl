@@ -11,8 +11,8 @@
 // the entry's owner runs, so an entry has the same bits whoever writes it.
 //
 // ARGUMENTS must have `uint mode, patience`. Before including this, define State (uint, or uvec2
-// with WIDE_STATE), IDENTITY and combine(). After it, define these two, which the whole workgroup
-// calls.
+// with WIDE_STATE), IDENTITY, combine() and STATE_IS_SUM, for group.glsl. After it, define these
+// two, which the whole workgroup calls.
 
 // Loads a tile, replacing the one before, passes at least one barrier and gives its aggregate.
 State prepare_tile(uint number);
@@ -42,6 +42,7 @@ VIEW(entries, 0, coherent volatile, ENTRY_WORDS)
 #define GROUP_VALUE State
 #define GROUP_COMBINE combine
 #define GROUP_IDENTITY IDENTITY
+#define GROUP_IS_SUM STATE_IS_SUM
 #include "algorithms/common/group.glsl"
 
 // The latest place in the window whose entry did not come, plus one; or 0.

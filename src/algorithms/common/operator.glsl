@@ -17,6 +17,7 @@
 #define OP_ARGMIN 5
 #define OP_ARGMAX 6
 
+#define STATE_IS_SUM (OP == OP_SUM && (TYPE == U32 || TYPE == I32))
 #define Element BITS(IN_TYPE)
 #define Result BITS(TYPE)
 
@@ -124,14 +125,23 @@ Result lower(State state)
 
 #else
 
-// The first of a pair is in xy and the second in zw.
 #define HAS_SECOND
+#if TYPE >= U64 || (OP != OP_MIN_MAX && VALUE_TYPE >= U64)
+#define WIDE_PAIR
 #define State uvec4
 #define PAIR(first, second) uvec4(two_words(first), two_words(second))
+#define FIRST_OF xy
+#define SECOND_OF zw
+#else
+#define State uvec2
+#define PAIR(first, second) uvec2(first, second)
+#define FIRST_OF x
+#define SECOND_OF y
+#endif
 
 Result lower(State state)
 {
-    return from_rank(Result(state.xy), OP == OP_ARGMAX);
+    return from_rank(Result(state.FIRST_OF), OP == OP_ARGMAX);
 }
 
 #if OP == OP_MIN_MAX
@@ -147,12 +157,13 @@ State lift(Element x, uint i)
 
 State combine(State a, State b)
 {
-    return PAIR(best_rank(Result(a.xy), Result(b.xy)), best_rank(Result(a.zw), Result(b.zw)));
+    return PAIR(best_rank(Result(a.FIRST_OF), Result(b.FIRST_OF)),
+                best_rank(Result(a.SECOND_OF), Result(b.SECOND_OF)));
 }
 
 Result lower_second(State state)
 {
-    return from_rank(Result(state.zw), true);
+    return from_rank(Result(state.SECOND_OF), true);
 }
 
 #else
@@ -169,14 +180,16 @@ State lift(Element x, Value value)
 
 State combine(State a, State b)
 {
-    bool b_wins = Result(a.xy) == Result(b.xy) ? less(Value(b.zw), Value(a.zw))
-                                               : less(Result(b.xy), Result(a.xy));
+    Result rank_a = Result(a.FIRST_OF), rank_b = Result(b.FIRST_OF);
+    bool lower_rank = less(rank_b, rank_a), tied = rank_a == rank_b;
+    bool lower_value = less(Value(b.SECOND_OF), Value(a.SECOND_OF));
+    bool b_wins = lower_rank || (tied && lower_value);
     return b_wins ? b : a;
 }
 
 Value lower_second(State state)
 {
-    return from_sort_key(Value(state.zw), VALUE_TYPE);
+    return from_sort_key(Value(state.SECOND_OF), VALUE_TYPE);
 }
 
 #endif

@@ -25,11 +25,6 @@ typedef struct fold {
 
 shoal_status fold_check(const shoal_device *device, const fold *how);
 
-static inline bool fold_is_wide(const fold *how)
-{
-    return type_is_wide(how->in_type) || type_is_wide(how->type);
-}
-
 /* A shader's options start with these, and its own start at pass.options[FOLD_OWN_OPTIONS]. */
 #define FOLD_OPTIONS TILE_OPTIONS, "OP", "IN_TYPE", "TYPE", "TRANSFORMED"
 enum { FOLD_OWN_OPTIONS = TILE_OWN_OPTIONS + 4 };

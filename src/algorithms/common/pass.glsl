@@ -52,7 +52,7 @@ uint divide_up(uint value, uint divisor)
 
 // VIEW(name, slot, qualifiers, words) declares a view whose items are `words` uints: 1, 2 or 4.
 // AT(name, index) is an item, to read, write or use atomically. The view must start at a multiple
-// of an item's size; vectors.glsl reads several elements at a time from one that may not.
+// of an item's size, or is taken to start at the multiple before.
 #if BY_ADDRESS
 
 uvec2 item_address(uint slot, uint index, uint size)

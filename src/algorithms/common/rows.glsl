@@ -16,20 +16,26 @@ uint exchange_index(uint vector)
     return vector + vector / 32u;
 }
 
+// This and the runs below are written so that the row or step is a constant offset.
+uint row_index(uint row)
+{
+    return exchange_index(row * uint(THREADS)) + exchange_index(THREAD);
+}
+
 // Gives the total of the tile. After the next barrier, row_prefix() holds.
 ROW_VALUE scan_rows(ROW_VALUE totals[ROWS])
 {
-    FOR_ROWS(row) exchange[exchange_index(vector_place(row))] = totals[row];
+    FOR_ROWS(row) exchange[row_index(row)] = totals[row];
     barrier();
 
-    ROW_VALUE running = exchange[exchange_index(THREAD * uint(ROWS))], total;
+    uint run = exchange_index(THREAD * uint(ROWS));
+    ROW_VALUE running = exchange[run], total;
     [[unroll]] for (uint i = 1u; i < uint(ROWS); i++)
-        running = ROW_COMBINE(running, exchange[exchange_index(THREAD * uint(ROWS) + i)]);
+        running = ROW_COMBINE(running, exchange[run + i]);
     running = tile_scan(running, total);
     FOR_ROWS(i) {
-        uint index = exchange_index(THREAD * uint(ROWS) + i);
-        ROW_VALUE next = ROW_COMBINE(running, exchange[index]);
-        exchange[index] = running;
+        ROW_VALUE next = ROW_COMBINE(running, exchange[run + i]);
+        exchange[run + i] = running;
         running = next;
     }
     return total;
@@ -38,5 +44,5 @@ ROW_VALUE scan_rows(ROW_VALUE totals[ROWS])
 // The combination of everything in the tile before the thread's vector in a row.
 ROW_VALUE row_prefix(uint row)
 {
-    return exchange[exchange_index(vector_place(row))];
+    return exchange[row_index(row)];
 }

@@ -16,28 +16,35 @@ static tile_shape choose_shape(const shoal_device *device, const tile_tuning *tu
                                                                      : tuning->large;
 }
 
-pass tile_pass(const shoal_device *device, const builtin_shader *shader, const tile_tuning *tuning,
-               shoal_view in, bool wide, uint32_t shared_bytes)
+static uint64_t misalignment(shoal_view view, uint32_t lanes)
 {
-    uint32_t lanes = wide ? 2 : 4;
-    tile_shape shape = choose_shape(device, tuning, in.length / lanes * VECTOR_BYTES);
-    shape.threads = pass_threads(device, shape.threads);
-
-    /* The rest is for padding and for the scans of group.glsl. */
-    uint64_t room = device_limit(device, SHOAL_LIMIT_SHARED_BYTES) * 3 / 4;
-    while (shape.rows > 1 && (uint64_t)shape.threads * shape.rows * shared_bytes > room)
-        shape.rows /= 2;
-
-    pass work = {shader, .options = {[TILE_ROWS] = shape.rows, [TILE_LANES] = lanes},
-                 .threads = shape.threads, .lengths = {in}, .checks_counts = true};
-    work.groups = max_u64(divide_up(in.length, tile_length(&work)), 1);
-    return work;
+    return view.offset >> (type_is_wide(view.type) ? 3 : 2) & (lanes - 1);
 }
 
-void tile_shift_for(pass *work, shoal_view out)
+pass tile_pass(const shoal_device *device, const tiling *views)
 {
-    uint64_t lead = out.offset / shoal_type_size(out.type) % work->options[TILE_LANES];
-    work->groups = max_u64(divide_up(out.length + lead, tile_length(work)), 1);
+    const shoal_view *others = views->others, *end = others + COUNT_OF(views->others);
+    bool wide = type_is_wide(views->leader.type), ragged = false;
+    for (const shoal_view *view = others; view < end; view++)
+        wide |= type_is_wide(view->type);
+    uint32_t lanes = wide ? 2 : 4;
+    uint64_t lead = misalignment(views->leader, lanes);
+    for (const shoal_view *view = others; view < end; view++)
+        ragged |= view->buffer && misalignment(*view, lanes) != lead;
+
+    tile_shape shape = choose_shape(device, views->tuning, views->in.length / lanes * VECTOR_BYTES);
+    shape.threads = pass_threads(device, shape.threads);
+    /* The rest is for padding and for the scans of group.glsl. */
+    uint64_t room = device_limit(device, SHOAL_LIMIT_SHARED_BYTES) * 3 / 4;
+    while (shape.rows > 1 && (uint64_t)shape.threads * shape.rows * views->shared_bytes > room)
+        shape.rows /= 2;
+
+    pass work = {
+        views->shader,
+        .options = {[TILE_ROWS] = shape.rows, [TILE_LANES] = lanes, [TILE_RAGGED] = ragged},
+        .threads = shape.threads, .lengths = {views->in}, .checks_counts = true};
+    work.groups = max_u64(divide_up(views->in.length + lead, tile_length(&work)), 1);
+    return work;
 }
 
 uint64_t tile_striding_groups(const shoal_device *device, const pass *work, uint64_t tiles,
@@ -47,5 +54,7 @@ uint64_t tile_striding_groups(const shoal_device *device, const pass *work, uint
     enum { MAX_TILES_PER_GROUP = 1024 };
     uint64_t resident = (uint64_t)pass_compute_units(device) * threads_per_unit / work->threads;
     uint64_t groups = max_u64(resident, divide_up(tiles, MAX_TILES_PER_GROUP));
-    return max_u64(min_u64(groups, tiles), 1);
+
+    /* The fewest that take no more turns, so that all of them finish together. */
+    return tiles ? divide_up(tiles, divide_up(tiles, groups)) : 1;
 }

@@ -1,21 +1,21 @@
 // A tile is the elements that a workgroup takes at once: ROWS rows, in each of which every thread
 // has a vector of LANES neighbouring elements. A thread's ITEMS elements are numbered row by row.
 //
-// Stores that are not aligned run at half the speed, and such loads at nearly the full one. So a
-// kernel with a tiled output defines TILE_LEAD as its MISALIGNMENT, which shifts the tiles to match:
-// that many places at the start of the first tile then hold no element.
+// A view may start at any element, but a vector is an aligned access. So the tiles are shifted to
+// match one view, the leader: TILE_LEAD places at the start of the first tile hold no element.
+// Define that as the leader's MISALIGNMENT. A tiled output is always the leader.
 //
-// TILE_INPUT(name, slot, words) adds to VECTOR_INPUT
+// ROWS, LANES  the tile's shape; LANES is 4, or 2 if any tiled view has 64-bit elements
+// RAGGED       some input does not line up with the leader, so all are read an element at a time
+//
+// TILE_INPUT(name, slot, words) declares
 //     void name_load(Tile tile, out Bits items[ITEMS])
-// and TILE_OUTPUT(name, slot, words) adds to VECTOR_OUTPUT
+//     Bits name_before(Tile tile, uint row)    the element before the thread's vector, if live
+// and TILE_OUTPUT(name, slot, words) declares
 //     void name_store(Tile tile, Bits items[ITEMS])
-// Items that are not live load as copies of a live one, and are not stored.
+// Items that are not live load as anything, and are not stored.
 
-#ifndef TILE_LEAD
-#define TILE_LEAD 0u
-#endif
-
-#include "algorithms/common/vectors.glsl"
+#define MISALIGNMENT(slot, words) (args.places[slot].x / uint(4 * words) % uint(LANES))
 
 const uint ITEMS = uint(ROWS * LANES);
 const uint TILE_VECTORS = uint(ROWS * THREADS);
@@ -73,38 +73,79 @@ uint item_index(Tile tile, uint item)
     return tile.start + item_place(item);
 }
 
+// Loads are clamped to what is live, where a branch would keep them from being issued together. A
+// vector with any live element can be read whole, because pass.c pads what it binds.
+uint live_index(Tile tile, uint item)
+{
+    return tile.start + clamp(item_place(item), tile.first, tile.end - 1u);
+}
+
+uint live_vector(Tile tile, uint row)
+{
+    return tile.number * TILE_VECTORS + min(vector_place(row), (tile.end - 1u) / uint(LANES));
+}
+
+#define VECTOR_WORDS(words) PASTE(VECTOR_WORDS_, words)
+#if LANES == 4
+#define VECTOR_WORDS_1 4
+#define JOIN(a, i) a[i], a[i + 1u], a[i + 2u], a[i + 3u]
+#else
+#define VECTOR_WORDS_1 2
+#define VECTOR_WORDS_2 4
+#define JOIN(a, i) a[i], a[i + 1u]
+#endif
+
+#define GET_LANE_1(vector, lane) vector[lane]
+#define GET_LANE_2(vector, lane) uvec2(vector[2u * lane], vector[2u * lane + 1u])
+#define SET_LANE_1(vector, lane, value) vector[lane] = value
+#define SET_LANE_2(vector, lane, value) vector[2u * lane] = value.x, vector[2u * lane + 1u] = value.y
+
+#if RAGGED
+
 #define TILE_INPUT(name, slot, words)                                                              \
-    VECTOR_INPUT(name, slot, words)                                                                \
+    VIEW(name, slot, readonly, words)                                                              \
     void PASTE(name, _load)(Tile tile, out UINTS(words) items[ITEMS])                              \
     {                                                                                              \
-        if (is_full(tile) && MISALIGNMENT(slot, words) == TILE_LEAD) {                             \
-            FOR_ROWS(row) {                                                                        \
-                UINTS(words) lanes[LANES] =                                                        \
-                    PASTE(name, _vector)(tile.number * TILE_VECTORS + vector_place(row));          \
-                FOR_LANES(lane) items[item_at(row, lane)] = lanes[lane];                           \
-            }                                                                                      \
-        } else {                                                                                   \
-            FOR_ITEMS(item) {                                                                      \
-                uint place = clamp(item_place(item), tile.first, tile.end - 1u);                   \
-                items[item] = PASTE(name, _element)(tile.start + place);                           \
-            }                                                                                      \
-        }                                                                                          \
+        FOR_ITEMS(item) items[item] = AT(name, live_index(tile, item));                            \
+    }                                                                                              \
+    UINTS(words) PASTE(name, _before)(Tile tile, uint row)                                         \
+    {                                                                                              \
+        return AT(name, max(live_index(tile, item_at(row, 0u)), 1u) - 1u);                         \
     }
 
+#else
+
+#define TILE_INPUT(name, slot, words)                                                              \
+    VIEW(name, slot, readonly, VECTOR_WORDS(words))                                                \
+    void PASTE(name, _load)(Tile tile, out UINTS(words) items[ITEMS])                              \
+    {                                                                                              \
+        FOR_ROWS(row) {                                                                            \
+            UINTS(VECTOR_WORDS(words)) whole = AT(name, live_vector(tile, row));                   \
+            FOR_LANES(lane) items[item_at(row, lane)] = PASTE(GET_LANE_, words)(whole, lane);      \
+        }                                                                                          \
+    }                                                                                              \
+    UINTS(words) PASTE(name, _before)(Tile tile, uint row)                                         \
+    {                                                                                              \
+        uint vector = max(live_vector(tile, row), 1u) - 1u;                                        \
+        return PASTE(GET_LANE_, words)(AT(name, vector), uint(LANES - 1));                         \
+    }
+
+#endif
+
 #define TILE_OUTPUT(name, slot, words)                                                             \
-    VECTOR_OUTPUT(name, slot, words)                                                               \
+    VIEW(name, slot, writeonly, VECTOR_WORDS(words))                                               \
     void PASTE(name, _store)(Tile tile, UINTS(words) items[ITEMS])                                 \
     {                                                                                              \
-        if (is_full(tile) && MISALIGNMENT(slot, words) == TILE_LEAD) {                             \
-            FOR_ROWS(row) {                                                                        \
-                UINTS(words) lanes[LANES];                                                         \
-                FOR_LANES(lane) lanes[lane] = items[item_at(row, lane)];                           \
-                PASTE(name, _set_vector)(tile.number * TILE_VECTORS + vector_place(row), lanes);   \
-            }                                                                                      \
-        } else {                                                                                   \
-            FOR_ITEMS(item) {                                                                      \
-                if (is_live(tile, item))                                                           \
-                    PASTE(name, _set_element)(item_index(tile, item), items[item]);                \
-            }                                                                                      \
+        uint first = tile.number * TILE_VECTORS;                                                   \
+        if (is_full(tile)) {                                                                       \
+            FOR_ROWS(row)                                                                          \
+                AT(name, first + vector_place(row)) =                                              \
+                    UINTS(VECTOR_WORDS(words))(JOIN(items, item_at(row, 0u)));                     \
+            return;                                                                                \
+        }                                                                                          \
+        FOR_ROWS(row) FOR_LANES(lane) {                                                            \
+            uint item = item_at(row, lane), vector = first + vector_place(row);                    \
+            if (is_live(tile, item))                                                               \
+                PASTE(SET_LANE_, words)(AT(name, vector), lane, items[item]);                      \
         }                                                                                          \
     }

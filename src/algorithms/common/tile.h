@@ -7,10 +7,10 @@
 
 /* A tiled shader's options start with these, and its own start at pass.options[TILE_OWN_OPTIONS].
  */
-#define TILE_OPTIONS PASS_OPTIONS, "ROWS", "LANES"
-enum { TILE_ROWS, TILE_LANES, TILE_OWN_OPTIONS };
+#define TILE_OPTIONS PASS_OPTIONS, "ROWS", "LANES", "RAGGED"
+enum { TILE_ROWS, TILE_LANES, TILE_RAGGED, TILE_OWN_OPTIONS };
 
-/* A workgroup of `threads` takes `rows` vectors of 16 bytes each. */
+/* A workgroup of `threads` takes `rows` vectors of 16 bytes each. Both are powers of two. */
 typedef struct tile_shape {
     uint32_t threads;
     uint32_t rows;
@@ -24,13 +24,17 @@ typedef struct tile_tuning {
     tile_shape large;
 } tile_tuning;
 
-/* Starts a pass over `in`, with a workgroup for each tile and at least one. `wide` says that some
- * tiled view has 64-bit elements, and `shared_bytes` how much shared memory each vector needs. */
-pass tile_pass(const shoal_device *device, const builtin_shader *shader, const tile_tuning *tuning,
-               shoal_view in, bool wide, uint32_t shared_bytes);
+typedef struct tiling {
+    const builtin_shader *shader;
+    const tile_tuning *tuning;
+    shoal_view in;         /* Gives the length. */
+    shoal_view leader;     /* The view that the shader's TILE_LEAD is of. */
+    shoal_view others[2];  /* The other tiled views, if any. */
+    uint32_t shared_bytes; /* The shared memory that each vector needs. */
+} tiling;
 
-/* For a kernel that defines TILE_LEAD: makes room for the shift that `out` calls for. */
-void tile_shift_for(pass *work, shoal_view out);
+/* Starts a pass with a workgroup for each tile, and at least one. */
+pass tile_pass(const shoal_device *device, const tiling *views);
 
 /* In elements. */
 static inline uint64_t tile_length(const pass *work)

@@ -22,19 +22,13 @@ typedef struct histogram_job {
 
 static const builtin_shader shader = {
     "algorithms/histogram/histogram.glsl",
-    {TILE_OPTIONS, "IN_TYPE", "BINNING", "SHARED_BINS", "COPIES", "TALLIES"}};
-enum {
-    OPTION_IN_TYPE = TILE_OWN_OPTIONS,
-    OPTION_BINNING,
-    OPTION_SHARED_BINS,
-    OPTION_COPIES,
-    OPTION_TALLIES
-};
+    {TILE_OPTIONS, "IN_TYPE", "BINNING", "SHARED_BINS", "TALLIES"}};
+enum { OPTION_IN_TYPE = TILE_OWN_OPTIONS, OPTION_BINNING, OPTION_SHARED_BINS, OPTION_TALLIES };
 enum { SLOT_IN, SLOT_COUNTS, SLOT_RESULTS };
 
 static const tile_tuning tuning = {{1024, 1}, 8 * KIB, {1024, 4}};
 enum { THREADS_PER_UNIT = 2048, FEWEST_THREADS = 768 };
-enum { FEWEST_SHARED_BINS = 256, SHARED_COUNTERS = 2048 };
+enum { FEWEST_SHARED_BINS = 256 };
 
 /* How many workgroups the bits above a count can tally, or 0 if too few to fill the device.
  * Clearing the output takes a command and a barrier, which only a long input makes up for. */
@@ -51,7 +45,7 @@ static shoal_status run(shoal_stream *stream, const histogram_job *job)
     const shoal_device *device = stream->device;
     if (job->out.length == 0)
         return SHOAL_OK;
-    pass work = tile_pass(device, &shader, &tuning, job->in, type_is_wide(job->in.type), 0);
+    pass work = tile_pass(device, &(tiling){&shader, &tuning, job->in, job->in});
     work.groups = tile_striding_groups(device, &work, work.groups, THREADS_PER_UNIT);
     struct {
         bin_layout layout;
@@ -65,10 +59,8 @@ static shoal_status run(shoal_stream *stream, const histogram_job *job)
 
     /* A power of two, so that there are few kernels to compile. */
     uint32_t bins = 2U << floor_log2(max_u64(job->out.length, FEWEST_SHARED_BINS) - 1);
-    if (bins * sizeof(uint32_t) <= device_limit(device, SHOAL_LIMIT_SHARED_BYTES)) {
+    if (bins * sizeof(uint32_t) <= device_limit(device, SHOAL_LIMIT_SHARED_BYTES))
         work.options[OPTION_SHARED_BINS] = bins;
-        work.options[OPTION_COPIES] = (uint32_t)max_u64(SHARED_COUNTERS / bins, 1);
-    }
 
     uint64_t tallied = groups_to_tally(device, &work, arguments.tally_shift);
     if (tallied && work.options[OPTION_SHARED_BINS]) {

@@ -4,7 +4,6 @@
 // IN_TYPE      the type of an element
 // BINNING      how an element's place in the range gives its bin
 // SHARED_BINS  each workgroup counts in this many bins of its own; or 0 to count straight to memory
-// COPIES       of each of those bins, so that threads with equal elements seldom collide
 // TALLIES      the counts are scratch, and their top bits tally the workgroups that have added to
 //              them; the last to add to a bin writes it to the output, which so needs no clearing
 
@@ -19,6 +18,7 @@
     uint scale[5], bins, tally_shift, unused;
 #include "algorithms/common/pass.glsl"
 
+#define TILE_LEAD MISALIGNMENT(0, WORDS(IN_TYPE))
 #include "algorithms/common/tile.glsl"
 
 #define Element BITS(IN_TYPE)
@@ -79,11 +79,11 @@ uint bin_of(Element x)
 
 #if SHARED_BINS
 
-shared uint group_counts[SHARED_BINS * COPIES];
+shared uint group_counts[SHARED_BINS];
 
 void begin_counting()
 {
-    for (uint i = THREAD; i < args.bins * uint(COPIES); i += uint(THREADS))
+    for (uint i = THREAD; i < args.bins; i += uint(THREADS))
         group_counts[i] = 0u;
     barrier();
 }
@@ -91,16 +91,14 @@ void begin_counting()
 void count(uint bin)
 {
     if (bin != NO_BIN)
-        atomicAdd(group_counts[bin * uint(COPIES) + THREAD % uint(COPIES)], 1u);
+        atomicAdd(group_counts[bin], 1u);
 }
 
 void end_counting()
 {
     barrier();
     for (uint bin = THREAD; bin < args.bins; bin += uint(THREADS)) {
-        uint total = 0u;
-        [[unroll]] for (uint copy = 0u; copy < uint(COPIES); copy++)
-            total += group_counts[bin * uint(COPIES) + (bin + copy) % uint(COPIES)];
+        uint total = group_counts[bin];
 #if TALLIES
         uint one_group = 1u << args.tally_shift;
         uint before = atomicAdd(AT(counts, bin), total + one_group);

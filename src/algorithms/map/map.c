@@ -27,20 +27,20 @@ static const builtin_shader shader = {"algorithms/map/map.glsl",
 enum { OPTION_KIND = TILE_OWN_OPTIONS, OPTION_IN_TYPE, OPTION_OTHER_TYPE, OPTION_OUT_TYPE };
 enum { SLOT_IN, SLOT_OUT, SLOT_OTHER, SLOT_FAULT };
 
-static const tile_tuning tuning = {{128, 1}, 64 * KIB, {256, 2}};
+static const tile_tuning tuning = {{256, 1}, 0, {256, 1}};
 
 static shoal_status run(shoal_stream *stream, const map_job *job)
 {
     uint64_t params[SHOAL_MAX_PARAMS] = {0};
-    bool wide =
-        type_is_wide(job->in.type) || type_is_wide(job->other.type) || type_is_wide(job->out.type);
-    pass work = tile_pass(stream->device, &shader, &tuning, job->in, wide, 0);
+    tiling views = {&shader, &tuning, job->in, job->out, {job->in}};
+    if (job->kind == KIND_ZIP)
+        views.others[1] = job->other;
+    pass work = tile_pass(stream->device, &views);
     work.arguments = params;
     work.argument_size = sizeof params;
     work.views[SLOT_IN] = job->in;
     work.views[SLOT_OUT] = job->out;
     work.views[SLOT_OTHER] = job->other;
-    tile_shift_for(&work, job->out);
     work.options[OPTION_KIND] = job->kind;
     work.options[OPTION_IN_TYPE] = job->in.type;
     work.options[OPTION_OTHER_TYPE] = type_as_bits(job->other.type);

@@ -15,7 +15,7 @@ enum { SLOT_OFFSETS = SLOT_VALUES, SLOT_FAULT = SLOT_OUTPUTS + 1 };
 /* The scratch of reduce.glsl, in bytes. */
 enum { ENTRY_BYTES = 16, RESULTS_AT = 16, RESULT_BYTES = 8, PARTIALS_AT = 32 };
 
-static const tile_tuning whole_tuning = {{256, 4}, 64 * KIB, {512, 4}};
+static const tile_tuning whole_tuning = {{256, 4}, 0, {256, 4}};
 static const tile_tuning segments_tuning = {{256, 8}, 0, {256, 8}};
 enum { THREADS_PER_UNIT = 1024 };
 
@@ -56,8 +56,9 @@ static void bind_outputs(const shoal_device *device, const reduction *job, pass 
 shoal_status reduce_whole(shoal_stream *stream, const reduction *job)
 {
     const shoal_device *device = stream->device;
-    bool wide = type_is_wide(job->in.type) || type_is_wide(job->values.type);
-    pass work = tile_pass(device, &whole_shader, &whole_tuning, job->in, wide, 0);
+    pass work =
+        tile_pass(device, &(tiling){&whole_shader, &whole_tuning, job->in, job->in, {job->values}});
+    bool wide = work.options[TILE_LANES] == 2;
     whole_arguments arguments = {0};
     work.arguments = &arguments;
     work.argument_size = sizeof arguments;
@@ -68,11 +69,13 @@ shoal_status reduce_whole(shoal_stream *stream, const reduction *job)
     uint64_t tile = tile_length(&work), length = job->in.length;
     uint64_t piece_tiles =
         max_u64(min_u64(pass_reach(device) / (wide ? 8 : 4) / tile, work.groups), 1);
-    uint64_t pieces = divide_up(work.groups, piece_tiles), piece_length = piece_tiles * tile;
+    uint64_t piece_length = piece_tiles * tile, pieces = max_u64(divide_up(length, piece_length), 1);
     work.groups = tile_striding_groups(device, &work, piece_tiles, THREADS_PER_UNIT);
     arguments.partial_count = (uint32_t)(pieces * work.groups);
     bool pairs = job->how.op == SHOAL_OP_MIN_MAX || job->how.op >= OP_ARGMIN;
-    uint64_t scratch_size = PARTIALS_AT + pieces * work.groups * ENTRY_BYTES * (pairs ? 2 : 1);
+    uint64_t scratch_size =
+        PARTIALS_AT + pieces * work.groups * ENTRY_BYTES *
+                          (pairs && (wide || type_is_wide(job->how.type)) ? 2 : 1);
     TRY(stream_scratch(stream, scratch_size, scratch_size, &work.views[SLOT_SCRATCH]));
     work.views[SLOT_IN] = job->in;
     work.views[SLOT_VALUES] = job->values;
@@ -99,8 +102,9 @@ shoal_status reduce_segments(shoal_stream *stream, const segmented_reduction *jo
         fold_arguments fold;
         uint32_t extra_offsets, unused;
     } arguments = {.extra_offsets = !out_is_counted};
-    pass work = tile_pass(stream->device, &segments_shader, &segments_tuning, job->in,
-                          type_is_wide(job->in.type), 0);
+    pass work =
+        tile_pass(stream->device, &(tiling){&segments_shader, &segments_tuning, job->in, job->in});
+    work.options[TILE_RAGGED] = true;
     work.arguments = &arguments;
     work.argument_size = sizeof arguments;
     TRY(fold_apply(stream, &job->how, &work, &arguments.fold));

@@ -13,6 +13,8 @@
 
 #include "algorithms/common/entry.glsl"
 #include "algorithms/common/operator.glsl"
+
+#define TILE_LEAD MISALIGNMENT(1, WORDS(IN_TYPE))
 #include "algorithms/common/tile.glsl"
 
 VIEW(scratch, 0, coherent volatile, 4)
@@ -29,8 +31,8 @@ VIEW(second_output, 4, writeonly, WORDS(SECOND_TYPE))
 
 shared bool is_last;
 
-// A partial result is one entry, or two for a pair.
-#ifdef HAS_SECOND
+// A partial result is one entry, or two for a pair of more than two words.
+#ifdef WIDE_PAIR
 
 void put_partial(uint index, State state)
 {
@@ -62,23 +64,43 @@ bool get_partial(uint index, out State state)
 
 #endif
 
-// Every workgroup has made its store by now, so this waits only for memory, and not for them to
-// run. That is quicker than a fence on each side.
-State combine_partials()
+// Leaves the workgroup's partial, and gives the last workgroup to do so the total.
+bool combine_partials(inout State state)
 {
-    State state = IDENTITY;
+    // Each workgroup looks at the partials while it learns whether it is last. For the one that is,
+    // they have nearly always come by then, which saves a second trip to memory.
+    const uint EARLY = 2u;
+    uint own = args.first_partial + GROUP;
+    if (THREAD == own % uint(THREADS))
+        put_partial(own, state);
+    State early[EARLY];
+    bool came[EARLY];
+    [[unroll]] for (uint i = 0u; i < EARLY; i++)
+        came[i] = get_partial(min(i * uint(THREADS) + THREAD, args.partial_count - 1u), early[i]);
+    if (THREAD == own % uint(THREADS))
+        is_last = atomicAdd(AT(scratch, ARRIVALS).x, 1u) == args.partial_count - 1u;
+    barrier();
+    if (!is_last)
+        return false;
+
+    // Every workgroup has made its store by now, so this waits only for memory, and not for them to
+    // run. That is quicker than a fence on each side.
+    state = IDENTITY;
     for (uint i = THREAD; i < args.partial_count; i += uint(THREADS)) {
-        State partial;
-        while (!get_partial(i, partial)) {}
+        State partial = i == THREAD ? early[0] : early[1];
+        bool ready = i == THREAD ? came[0] : came[1] && i < EARLY * uint(THREADS);
+        while (!ready)
+            ready = get_partial(i, partial);
         state = combine(state, partial);
     }
-    return group_reduce(state);
+    state = group_reduce(state);
+    return true;
 }
 
 void write_results(State state)
 {
 #ifdef HAS_SECOND
-    AT(scratch, RESULTS) = PAIR(lower(state), lower_second(state));
+    AT(scratch, RESULTS) = uvec4(two_words(lower(state)), two_words(lower_second(state)));
 #else
     AT(scratch, RESULTS) = uvec4(two_words(lower(state)), 0u, 0u);
 #endif
@@ -98,17 +120,8 @@ void main()
     for (uint tile = GROUP; tile < tile_count(elements); tile += GROUPS)
         state = combine(state, reduce_items(tile_at(tile, elements), args.piece_start));
     state = group_reduce(state);
-
-    if (args.partial_count > 1u) {
-        if (THREAD == 0u) {
-            put_partial(args.first_partial + GROUP, state);
-            is_last = atomicAdd(AT(scratch, ARRIVALS).x, 1u) == args.partial_count - 1u;
-        }
-        barrier();
-        if (!is_last)
-            return;
-        state = combine_partials();
-    }
+    if (args.partial_count > 1u && !combine_partials(state))
+        return;
     if (THREAD == 0u)
         write_results(state);
 }

@@ -20,6 +20,9 @@
 #include "algorithms/common/pass.glsl"
 
 #include "algorithms/common/operator.glsl"
+
+// The host sets RAGGED, so `source` can be read at any index.
+#define TILE_LEAD 0u
 #include "algorithms/common/tile.glsl"
 
 #include "algorithms/reduce/tiles.glsl"
@@ -97,7 +100,7 @@ State reduce_strided(uvec2 range, uint first, uint stride)
         uint start = range.x + batch * BATCH * stride, left = range.y - start;
         Element loaded[BATCH];
         [[unroll]] for (uint i = 0u; i < BATCH; i++)
-            loaded[i] = source_element(start + min(first + i * stride, left - 1u));
+            loaded[i] = AT(source, start + min(first + i * stride, left - 1u));
         [[unroll]] for (uint i = 0u; i < BATCH; i++) {
             State more = combine(state, lift(loaded[i], start + first + i * stride));
             state = first + i * stride < left ? more : state;

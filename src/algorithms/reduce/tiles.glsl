@@ -9,6 +9,7 @@ TILE_INPUT(values, 2, WORDS(VALUE_TYPE))
 #define GROUP_VALUE State
 #define GROUP_COMBINE combine
 #define GROUP_IDENTITY IDENTITY
+#define GROUP_IS_SUM STATE_IS_SUM
 #include "algorithms/common/group.glsl"
 
 // Combines the thread's items of a tile. `first_index` is the index of the view's first element.

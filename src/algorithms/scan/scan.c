@@ -12,7 +12,7 @@ typedef struct scan_job {
 static const builtin_shader shader = {"algorithms/scan/scan.glsl", {FOLD_OPTIONS}};
 enum { SLOT_IN = LOOK_BACK_SLOT + 1, SLOT_OUT };
 
-static const tile_tuning tuning = {{256, 4}, 64 * KIB, {256, 8}};
+static const tile_tuning tuning = {{256, 4}, 64 * KIB, {128, 16}};
 
 static shoal_status run(shoal_stream *stream, const scan_job *job)
 {
@@ -21,13 +21,17 @@ static shoal_status run(shoal_stream *stream, const scan_job *job)
         look_back_arguments chain;
         uint32_t exclusive, unused;
     } arguments = {.exclusive = job->exclusive};
-    pass work = tile_pass(stream->device, &shader, &tuning, job->in, fold_is_wide(&job->how),
-                          (uint32_t)shoal_type_size(job->how.type));
+    pass work = tile_pass(stream->device,
+                          &(tiling){&shader,
+                                    &tuning,
+                                    job->in,
+                                    job->out,
+                                    {job->in},
+                                    .shared_bytes = (uint32_t)shoal_type_size(job->how.type)});
     work.arguments = &arguments;
     work.argument_size = sizeof arguments;
     work.views[SLOT_IN] = job->in;
     work.views[SLOT_OUT] = job->out;
-    tile_shift_for(&work, job->out);
     TRY(fold_apply(stream, &job->how, &work, &arguments.fold));
 
     look_back chain = {&arguments.chain, .wide = type_is_wide(job->how.type),

@@ -18,6 +18,7 @@ TILE_OUTPUT(results, 2, WORDS(TYPE))
 #define GROUP_VALUE State
 #define GROUP_COMBINE combine
 #define GROUP_IDENTITY IDENTITY
+#define GROUP_IS_SUM STATE_IS_SUM
 #include "algorithms/common/group.glsl"
 
 #define ROW_VALUE State

@@ -2,7 +2,7 @@
 
 uint packed_count()
 {
-    return PARTITION != 0 ? tile.end : flagged_count;
+    return PARTITION != 0 ? tile.end - tile.first : flagged_count;
 }
 
 // The high words of a 64-bit column follow all of its low words.
@@ -22,16 +22,20 @@ void put_packed(uint place, uvec2 value)
 #define GET_PACKED_1(place) exchange[place]
 #define GET_PACKED_2(place) uvec2(exchange[place], exchange[HIGH_WORDS + place])
 
-// In a partition, items past the end are not flagged, and so are packed after all the live ones.
+// Items past the end are not flagged, and so are packed after all the live ones.
+uint partition_place(uint item, uint rank)
+{
+    return is_flagged(item) ? rank : flagged_count + (item_place(item) - tile.first - rank);
+}
+
 #define PACK(column)                                                                               \
     barrier();                                                                                     \
     FOR_ROWS(row) {                                                                                \
         uint rank = flagged_before[row];                                                           \
         FOR_LANES(lane) {                                                                          \
             uint item = item_at(row, lane);                                                        \
-            if (PARTITION != 0)                                                                    \
-                put_packed(is_flagged(item) ? rank : flagged_count + item_place(item) - rank,      \
-                           column[item]);                                                          \
+            if (PARTITION != 0 && (row > 0u || item_place(item) >= tile.first))                    \
+                put_packed(partition_place(item, rank), column[item]);                             \
             else if (is_flagged(item))                                                             \
                 put_packed(rank, column[item]);                                                    \
             rank += uint(is_flagged(item));                                                        \

@@ -95,8 +95,12 @@ shoal_status selection_run(shoal_stream *stream, const selection *job)
         uint64_t params[SHOAL_MAX_PARAMS];
         look_back_arguments chain;
     } arguments = {0};
-    bool wide = type_is_wide(job->in.type) || type_is_wide(job->values.type);
-    pass work = tile_pass(stream->device, &shader, &tuning, job->in, wide, PACKED_BYTES_PER_VECTOR);
+    pass work = tile_pass(stream->device, &(tiling){&shader,
+                                                    &tuning,
+                                                    job->in,
+                                                    job->mask.buffer ? job->mask : job->in,
+                                                    {job->in, job->values},
+                                                    .shared_bytes = PACKED_BYTES_PER_VECTOR});
     work.arguments = &arguments;
     work.argument_size = sizeof arguments;
     work.options[OPTION_PARTITION] = job->partitions;

@@ -27,6 +27,8 @@
 
 #define BY_EXPRESSION (TEST == TEST_EXPRESSION)
 #include "algorithms/common/predicate.glsl"
+
+#define TILE_LEAD MISALIGNMENT(1, WORDS(IN_TYPE))
 #include "algorithms/common/tile.glsl"
 
 TILE_INPUT(tested, 1, WORDS(IN_TYPE))
@@ -75,6 +77,7 @@ State combine(State a, State b)
 #define combine add
 #endif
 #define IDENTITY State(0u)
+#define STATE_IS_SUM (SECOND != COLUMN_LENGTHS)
 
 #include "algorithms/common/look_back.glsl"
 
@@ -103,8 +106,7 @@ void flag_items()
         flags[word] = 0u;
     FOR_ROWS(row) {
 #if TEST == TEST_RUN_START
-        uint first = tile.start + min(item_place(item_at(row, 0u)), tile.end);
-        BITS(IN_TYPE) before = tested_element(max(first, 1u) - 1u);
+        BITS(IN_TYPE) before = tested_before(tile, row);
 #endif
         FOR_LANES(lane) {
             uint item = item_at(row, lane);
@@ -118,7 +120,7 @@ void flag_items()
         }
     }
 #if TEST == TEST_RUN_START
-    flags[0] |= uint(tile.number + THREAD == 0u);
+    flags[0] |= uint(tile.number + THREAD == 0u) << tile.first;
 #endif
     if (!is_full(tile)) {
         FOR_ITEMS(item) flags[item / 32u] &= is_live(tile, item) ? ~0u : ~(1u << item % 32u);
@@ -246,7 +248,7 @@ void main()
 
     flagged_start = uint(prefix);
 #if PARTITION
-    others_start = all_flagged + (tile.start - flagged_start);
+    others_start = all_flagged + (tile.start + tile.first - flagged_start);
 #endif
 #if FIRST
     WRITE_PACKED(first_output, FIRST_TYPE)
