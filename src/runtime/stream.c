@@ -4,8 +4,15 @@
 #include "runtime/profiler.h"
 
 /* The first batch after a wait is short, to get the device started. Later ones grow, to spread the
- * cost of submitting while the device is busy anyway. */
-enum { FIRST_BATCH_LIMIT = 16, LAST_BATCH_LIMIT = 256 };
+ * cost of submitting while the device is busy anyway: at first by steps, since the device would
+ * run out of work while the host records a batch twice as long, and then by doubling. */
+enum { FIRST_BATCH_LIMIT = 8, DOUBLING_BATCH_LIMIT = 32, LAST_BATCH_LIMIT = 256 };
+
+static size_t next_batch_limit(size_t limit)
+{
+    return limit < DOUBLING_BATCH_LIMIT ? limit + FIRST_BATCH_LIMIT
+                                        : min_u64(2 * limit, LAST_BATCH_LIMIT);
+}
 
 shoal_status stream_create(shoal_device *device, const char *label, shoal_stream **result)
 {
@@ -122,7 +129,7 @@ shoal_status stream_end(shoal_stream *stream, shoal_status status)
         bool full =
             stream->batch->commands.count >= stream->batch_limit || stream->staged >= STAGING_PIECE;
         if (status == SHOAL_OK && full && !stream->diverted.live) {
-            size_t limit = min_u64(2 * stream->batch_limit, LAST_BATCH_LIMIT);
+            size_t limit = next_batch_limit(stream->batch_limit);
             status = stream_flush(stream);
             stream->batch_limit = limit;
         }
