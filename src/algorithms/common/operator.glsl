@@ -48,32 +48,31 @@ uvec2 two_words(uvec2 bits)
     return bits;
 }
 
-// Minima and maxima work on ranks: unsigned numbers of which the lowest wins. NaN has rank 0.
+// Minima and maxima work on ranks: unsigned numbers of which the lowest wins. Adding the number of
+// NaNs of one sign to a float's key wraps those of the other sign round to the bottom as well. All
+// of them then take the rank NAN_RANK.
 
-#if TYPE == F32
-#define IS_NAN(bits) ((bits & ~SIGN_BIT) > 0x7f800000u)
-const uint QUIET_NAN = 0x7fc00000u, WORST_RANK = 0xff800000u;
-#elif TYPE == F64
-#define IS_NAN(bits) less(uvec2(0u, 0x7ff00000u), uvec2(bits.x, bits.y & ~SIGN_BIT))
-const uvec2 QUIET_NAN = uvec2(0u, 0x7ff80000u), WORST_RANK = uvec2(0u, 0xfff00000u);
-#else
 const Result WORST_RANK = Result(~0u);
+#if TYPE == F32
+const uint NANS = F32_NEGATIVE_NANS, NAN_RANK = 0x00fffffdu, QUIET_NAN = 0x7fc00000u;
+#elif TYPE == F64
+const uvec2 NANS = F64_NEGATIVE_NANS, NAN_RANK = uvec2(0xfffffffdu, 0x001fffffu);
+const uvec2 QUIET_NAN = uvec2(0u, 0x7ff80000u);
+#else
+const Result NANS = Result(0u), NAN_RANK = Result(0u);
 #endif
 
 Result rank_of(Result bits, bool greatest_wins)
 {
-    Result key = total_key(bits, TYPE), rank = greatest_wins ? ~key : key;
-#if IS_FLOAT(TYPE)
-    rank = IS_NAN(bits) ? Result(0u) : rank;
-#endif
-    return rank;
+    Result key = total_key(bits, TYPE), rank = add(greatest_wins ? ~key : key, NANS);
+    return less(rank, NAN_RANK) ? NAN_RANK : rank;
 }
 
 Result from_rank(Result rank, bool greatest_wins)
 {
-    Result bits = from_total_key(greatest_wins ? ~rank : rank, TYPE);
+    Result key = subtract(rank, NANS), bits = from_total_key(greatest_wins ? ~key : key, TYPE);
 #if IS_FLOAT(TYPE)
-    bits = rank == Result(0u) ? QUIET_NAN : bits;
+    bits = rank == NAN_RANK ? QUIET_NAN : bits;
 #endif
     return bits;
 }

@@ -69,37 +69,37 @@ uvec2 subtract(uvec2 a, uvec2 b)
 // Keys are unsigned numbers that compare as the elements do. Floats are never compared as floats,
 // because drivers may flush subnormals and need not keep NaNs.
 
-// The bits to flip in the top word, and through that word's lowest bit in any word below it.
-uint key_flip(bool negative, int type)
+// The bits to flip in an element with this top word.
+uint key_flip(uint top, int type)
 {
-    return type == U32 || type == U64 ? 0u : IS_FLOAT(type) && negative ? ~0u : SIGN_BIT;
+    uint negative = uint(int(top) >> 31);
+    return type == U32 || type == U64 ? 0u : IS_FLOAT(type) ? negative | SIGN_BIT : SIGN_BIT;
 }
 
-uvec2 wide_key_flip(bool negative, int type)
+uvec2 wide_key_flip(uint top, int type)
 {
-    uint top = key_flip(negative, type);
-    return uvec2(0u - (top & 1u), top);
+    return uvec2(IS_FLOAT(type) ? uint(int(top) >> 31) : 0u, key_flip(top, type));
 }
 
 // Floats come in IEEE 754's total order: -NaN, -infinity, ..., -0, +0, ..., +infinity, +NaN.
 uint total_key(uint bits, int type)
 {
-    return bits ^ key_flip(bits >= SIGN_BIT, type);
+    return bits ^ key_flip(bits, type);
 }
 
 uvec2 total_key(uvec2 bits, int type)
 {
-    return bits ^ wide_key_flip(bits.y >= SIGN_BIT, type);
+    return bits ^ wide_key_flip(bits.y, type);
 }
 
 uint from_total_key(uint key, int type)
 {
-    return key ^ key_flip(key < SIGN_BIT, type);
+    return key ^ key_flip(~key, type);
 }
 
 uvec2 from_total_key(uvec2 key, int type)
 {
-    return key ^ wide_key_flip(key.y < SIGN_BIT, type);
+    return key ^ wide_key_flip(~key.y, type);
 }
 
 // The order of a sort: -infinity, ..., -0, +0, ..., +infinity, then every NaN. Taking away the

@@ -26,7 +26,7 @@ static const builtin_shader shader = {
 enum { OPTION_IN_TYPE = TILE_OWN_OPTIONS, OPTION_BINNING, OPTION_SHARED_BINS, OPTION_TALLIES };
 enum { SLOT_IN, SLOT_COUNTS, SLOT_RESULTS };
 
-static const tile_tuning tuning = {{1024, 1}, 8 * KIB, {1024, 4}};
+static const tile_tuning tuning = {{1024, 2}, 16 * KIB, {1024, 4}};
 enum { THREADS_PER_UNIT = 2048, FEWEST_THREADS = 768 };
 enum { FEWEST_SHARED_BINS = 256 };
 

@@ -15,7 +15,7 @@ enum { SLOT_OFFSETS = SLOT_VALUES, SLOT_FAULT = SLOT_OUTPUTS + 1 };
 /* The scratch of reduce.glsl, in bytes. */
 enum { ENTRY_BYTES = 16, RESULTS_AT = 16, RESULT_BYTES = 8, PARTIALS_AT = 32 };
 
-static const tile_tuning whole_tuning = {{256, 4}, 0, {256, 4}};
+static const tile_tuning whole_tuning = {{256, 4}, 64 * KIB, {256, 8}};
 static const tile_tuning segments_tuning = {{256, 8}, 0, {256, 8}};
 enum { THREADS_PER_UNIT = 1024 };
 
@@ -69,7 +69,8 @@ shoal_status reduce_whole(shoal_stream *stream, const reduction *job)
     uint64_t tile = tile_length(&work), length = job->in.length;
     uint64_t piece_tiles =
         max_u64(min_u64(pass_reach(device) / (wide ? 8 : 4) / tile, work.groups), 1);
-    uint64_t piece_length = piece_tiles * tile, pieces = max_u64(divide_up(length, piece_length), 1);
+    uint64_t piece_length = piece_tiles * tile,
+             pieces = max_u64(divide_up(length, piece_length), 1);
     work.groups = tile_striding_groups(device, &work, piece_tiles, THREADS_PER_UNIT);
     arguments.partial_count = (uint32_t)(pieces * work.groups);
     bool pairs = job->how.op == SHOAL_OP_MIN_MAX || job->how.op >= OP_ARGMIN;

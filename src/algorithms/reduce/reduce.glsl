@@ -67,18 +67,10 @@ bool get_partial(uint index, out State state)
 // Leaves the workgroup's partial, and gives the last workgroup to do so the total.
 bool combine_partials(inout State state)
 {
-    // Each workgroup looks at the partials while it learns whether it is last. For the one that is,
-    // they have nearly always come by then, which saves a second trip to memory.
-    const uint EARLY = 2u;
-    uint own = args.first_partial + GROUP;
-    if (THREAD == own % uint(THREADS))
-        put_partial(own, state);
-    State early[EARLY];
-    bool came[EARLY];
-    [[unroll]] for (uint i = 0u; i < EARLY; i++)
-        came[i] = get_partial(min(i * uint(THREADS) + THREAD, args.partial_count - 1u), early[i]);
-    if (THREAD == own % uint(THREADS))
+    if (THREAD == 0u) {
+        put_partial(args.first_partial + GROUP, state);
         is_last = atomicAdd(AT(scratch, ARRIVALS).x, 1u) == args.partial_count - 1u;
+    }
     barrier();
     if (!is_last)
         return false;
@@ -87,10 +79,8 @@ bool combine_partials(inout State state)
     // run. That is quicker than a fence on each side.
     state = IDENTITY;
     for (uint i = THREAD; i < args.partial_count; i += uint(THREADS)) {
-        State partial = i == THREAD ? early[0] : early[1];
-        bool ready = i == THREAD ? came[0] : came[1] && i < EARLY * uint(THREADS);
-        while (!ready)
-            ready = get_partial(i, partial);
+        State partial;
+        while (!get_partial(i, partial)) {}
         state = combine(state, partial);
     }
     state = group_reduce(state);

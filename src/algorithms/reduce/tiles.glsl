@@ -12,6 +12,22 @@ TILE_INPUT(values, 2, WORDS(VALUE_TYPE))
 #define GROUP_IS_SUM STATE_IS_SUM
 #include "algorithms/common/group.glsl"
 
+#if HAS_VALUES
+#define LIFT_ITEM(item) lift(elements[item], seconds[item])
+#else
+#define LIFT_ITEM(item) lift(elements[item], first_index + item_index(tile, item))
+#endif
+
+// As combine(), for a `b` from later in the view, which can win no tie on its index.
+State append(State a, State b)
+{
+#if OP >= OP_ARGMIN && !HAS_VALUES
+    return less(Result(b.FIRST_OF), Result(a.FIRST_OF)) ? b : a;
+#else
+    return combine(a, b);
+#endif
+}
+
 // Combines the thread's items of a tile. `first_index` is the index of the view's first element.
 State reduce_items(Tile tile, uint first_index)
 {
@@ -22,14 +38,15 @@ State reduce_items(Tile tile, uint first_index)
     values_load(tile, seconds);
 #endif
     State state = IDENTITY;
-    FOR_ITEMS(item) {
-#if HAS_VALUES
-        State more = combine(state, lift(elements[item], seconds[item]));
-#else
-        uint index = first_index + item_index(tile, item);
-        State more = combine(state, lift(elements[item], index));
-#endif
-        state = is_live(tile, item) ? more : state;
+    if (is_full(tile)) {
+        state = LIFT_ITEM(0u);
+        [[unroll]] for (uint item = 1u; item < ITEMS; item++)
+            state = append(state, LIFT_ITEM(item));
+    } else {
+        FOR_ITEMS(item) {
+            State more = combine(state, LIFT_ITEM(item));
+            state = is_live(tile, item) ? more : state;
+        }
     }
     return state;
 }

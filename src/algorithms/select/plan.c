@@ -24,7 +24,7 @@ typedef enum column_kind {
     COLUMN_LENGTHS
 } column_kind;
 
-static const tile_tuning tuning = {{256, 4}, 64 * KIB, {256, 8}};
+static const tile_tuning tuning = {{256, 4}, 16 * KIB, {256, 8}};
 enum { PACKED_BYTES_PER_VECTOR = 16 };
 
 typedef struct column {

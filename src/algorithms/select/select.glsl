@@ -86,7 +86,7 @@ Tile tile;
 BITS(IN_TYPE) items[ITEMS];
 
 // A bit for each item.
-const uint FLAG_WORDS = (ITEMS + 31u) / 32u;
+const uint FLAG_WORDS = (ITEMS + 31u) / 32u, ROW_FLAGS = (1u << LANES) - 1u;
 uint flags[FLAG_WORDS];
 
 bool is_flagged(uint item)
@@ -97,7 +97,7 @@ bool is_flagged(uint item)
 uint flagged_in_row(uint row)
 {
     uint item = item_at(row, 0u);
-    return uint(bitCount(flags[item / 32u] & (((1u << LANES) - 1u) << item % 32u)));
+    return uint(bitCount(flags[item / 32u] & (ROW_FLAGS << item % 32u)));
 }
 
 void flag_items()
@@ -122,9 +122,14 @@ void flag_items()
 #if TEST == TEST_RUN_START
     flags[0] |= uint(tile.number + THREAD == 0u) << tile.first;
 #endif
-    if (!is_full(tile)) {
-        FOR_ITEMS(item) flags[item / 32u] &= is_live(tile, item) ? ~0u : ~(1u << item % 32u);
+    if (is_full(tile))
+        return;
+    FOR_ROWS(row) {
+        uint item = item_at(row, 0u);
+        uint live = uint(clamp(int(tile.end - item_place(item)), 0, LANES));
+        flags[item / 32u] &= ~((ROW_FLAGS << live & ROW_FLAGS) << item % 32u);
     }
+    flags[0] &= ~0u << (THREAD == 0u ? tile.first : 0u);
 }
 
 uint last_flagged_index()
