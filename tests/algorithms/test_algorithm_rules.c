@@ -3,6 +3,8 @@
 
 #include "algorithms/columns.h"
 
+#include <shoal/vulkan.h>
+
 static const shoal_predicate positive = {SHOAL_GREATER, {SHOAL_U32}};
 
 TEST(wrong_types_are_refused_by_name)
@@ -107,6 +109,38 @@ TEST(a_count_past_its_view_is_kept_within_it_and_reported)
                    shoal_reduce(queue, &(shoal_reduce_desc){counted, .result = &result}));
 }
 
+TEST(a_wrapped_buffer_may_end_inside_a_vector)
+{
+    if (shoal_device_get_info(gpu)->backend != SHOAL_BACKEND_VULKAN)
+        skip();
+    shoal_view all = U32S(1, 2, 3, 4, 5, 6, 7, 8);
+    shoal_vk_buffer handles = {0};
+    shoal_buffer *wrapped;
+    assert_ok(shoal_vk_buffer_get(all.buffer, &handles));
+    handles.size = 6 * sizeof(uint32_t);
+    assert_ok(
+        shoal_vk_buffer_wrap(gpu, &handles, &(shoal_buffer_desc){.type = SHOAL_U32}, &wrapped));
+    assert_ok(shoal_scan(queue, &(shoal_scan_desc){shoal_buffer_view(wrapped)}));
+    assert_u32s(shoal_buffer_view(wrapped), 1, 3, 6, 10, 15, 21);
+    assert_u32s(shoal_slice(all, 6, 2), 7, 8);
+    shoal_buffer_destroy(wrapped);
+}
+
+TEST(a_view_past_the_binding_limit_is_reached_by_address_or_refused)
+{
+    enum { COUNT = 33554433 };
+    shoal_view ones = make_view(SHOAL_U32, COUNT, NULL);
+    assert_ok(shoal_fill(queue, ones, shoal_u32(1)));
+    shoal_status status = shoal_scan(queue, &(shoal_scan_desc){ones});
+    if (gpu_has(SHOAL_FEATURE_BUFFER_ADDRESSES) ||
+        gpu_limit(SHOAL_LIMIT_STORAGE_BYTES) / 4 > COUNT) {
+        assert_ok(status);
+        assert_u32s(shoal_slice(ones, COUNT - 2, 2), COUNT - 1, COUNT);
+    } else {
+        assert_refused(SHOAL_ERROR_LIMIT, "no buffer_addresses", status);
+    }
+}
+
 typedef struct chain {
     shoal_view in, kept, keys, lengths, offsets, sums, counts;
 } chain;
@@ -188,6 +222,8 @@ int main(void)
         COLUMN_TEST(short_and_read_only_outputs_are_refused),
         COLUMN_TEST(harmful_overlap_is_refused_and_disjoint_ranges_of_one_buffer_work),
         COLUMN_TEST(a_count_past_its_view_is_kept_within_it_and_reported),
+        COLUMN_TEST(a_wrapped_buffer_may_end_inside_a_vector),
+        COLUMN_TEST(a_view_past_the_binding_limit_is_reached_by_address_or_refused),
         COLUMN_TEST(a_chain_passes_its_counts_on_the_device),
         COLUMN_TEST(a_rehearsed_loop_runs_nothing_and_then_allocates_nothing),
         COLUMN_TEST(scratch_is_under_two_percent_of_a_long_input),

@@ -76,7 +76,8 @@ typedef struct span {
     uint64_t start, size;
 } span;
 
-/* Whole units round a view. They may pass the end of the buffer, but not of its allocation. */
+/* Whole units round a view. They may pass the end of the buffer, into its allocation's padding. A
+ * dispatch cuts them short where there is none. */
 static span span_round(shoal_view view, uint64_t start_alignment, uint64_t unit)
 {
     uint64_t start = view.offset & ~(max_u64(start_alignment, unit) - 1);

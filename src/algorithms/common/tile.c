@@ -21,16 +21,25 @@ static uint64_t misalignment(shoal_view view, uint32_t lanes)
     return view.offset >> (type_is_wide(view.type) ? 3 : 2) & (lanes - 1);
 }
 
+/* A buffer that wraps an application's may end inside its last vector. */
+static bool fits_vectors(shoal_view view, uint32_t lanes, uint64_t lead)
+{
+    return !view.buffer ||
+           (misalignment(view, lanes) == lead &&
+            align_up(view.offset + view_size(view), VECTOR_BYTES) <= view.buffer->storage->size);
+}
+
 pass tile_pass(const shoal_device *device, const tiling *views)
 {
     const shoal_view *others = views->others, *end = others + COUNT_OF(views->others);
-    bool wide = type_is_wide(views->leader.type), ragged = false;
+    bool wide = type_is_wide(views->leader.type);
     for (const shoal_view *view = others; view < end; view++)
         wide |= type_is_wide(view->type);
     uint32_t lanes = wide ? 2 : 4;
     uint64_t lead = misalignment(views->leader, lanes);
+    bool ragged = !fits_vectors(views->leader, lanes, lead);
     for (const shoal_view *view = others; view < end; view++)
-        ragged |= view->buffer && misalignment(*view, lanes) != lead;
+        ragged |= !fits_vectors(*view, lanes, lead);
 
     tile_shape shape = choose_shape(device, views->tuning, views->in.length / lanes * VECTOR_BYTES);
     shape.threads = pass_threads(device, shape.threads);

@@ -6,7 +6,7 @@
 // Define that as the leader's MISALIGNMENT. A tiled output is always the leader.
 //
 // ROWS, LANES  the tile's shape; LANES is 4, or 2 if any tiled view has 64-bit elements
-// RAGGED       some input does not line up with the leader, so all are read an element at a time
+// RAGGED       some input cannot be read in the leader's vectors, so all are read by elements
 //
 // TILE_INPUT(name, slot, words) declares
 //     void name_load(Tile tile, out Bits items[ITEMS])
