@@ -103,6 +103,23 @@ typedef struct shoal_vk_pipeline {
 /* Waits for the kernel to compile. The handles live as long as the kernel. */
 SHOAL_API shoal_status shoal_vk_pipeline_get(shoal_kernel *kernel, shoal_vk_pipeline *handles);
 
+/* Keeps alive all that recorded commands use: kernels, buffers, images and scratch memory. */
+typedef struct shoal_vk_token shoal_vk_token;
+
+/* Records a graph, as it now is, into a command buffer of the device's queue family, outside any
+ * render pass. Barriers order it with the commands round it. The compute pipeline, descriptor set 0
+ * and the push constants are left changed. The command buffer may be submitted any number of times,
+ * but runs of one graph must be ordered with each other, as they are on one queue.
+ *
+ * This submits the initial contents of new buffers and images to the device's queue. If the driver
+ * runs out of memory midway, the command buffer must be reset. */
+SHOAL_API shoal_status shoal_vk_record(shoal_graph *graph, VkCommandBuffer commands,
+                                       shoal_vk_token **token);
+
+/* Call this when the command buffer has finished and will not run again. It delivers what kernels
+ * printed, and reports a fault as a wait does. The token is gone in any case, and may be NULL. */
+SHOAL_API shoal_status shoal_vk_release(shoal_vk_token *token);
+
 /* These two take the application's timeline semaphores, and need SHOAL_FEATURE_TIMELINES. Both
  * submit what the stream has queued. */
 

@@ -133,6 +133,7 @@ typedef struct command_list {
     size_t count;
     barrier last;  /* Comes after the commands, for the host to read what they wrote. */
     bool reusable; /* It may be submitted again and again, even while it runs. No mark is timed. */
+    bool shared;   /* An application's own work may come before and after it, on the same memory. */
 } command_list;
 
 #endif

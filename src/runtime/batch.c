@@ -195,11 +195,11 @@ void batch_rewind(batch *work, batch_mark mark)
     work->epilogues.count = mark.epilogues;
 }
 
-const command_list *batch_seal(batch *work, bool after_others)
+const command_list *batch_seal(batch *work, bool after_others, bool shared)
 {
     work->commands.items[0].barrier.before = after_others ? USAGE_ON_DEVICE : 0;
-    work->sealed =
-        (command_list){work->commands.items, work->commands.count, .reusable = work->is_reusable};
+    work->sealed = (command_list){work->commands.items, work->commands.count,
+                                  .reusable = work->is_reusable, .shared = shared};
     if (work->writes_mapped_memory)
         work->sealed.last =
             (barrier){work->epoch_usage ? work->epoch_usage : USAGE_ON_DEVICE, USAGE_HOST_READ};

@@ -72,7 +72,7 @@ batch_mark batch_position(const batch *work);
 void batch_rewind(batch *work, batch_mark mark);
 
 /* Gives the finished list. `after_others` says that earlier submissions may still be running. */
-const command_list *batch_seal(batch *work, bool after_others);
+const command_list *batch_seal(batch *work, bool after_others, bool shared);
 
 /* Records that the batch was submitted as `serial`, in all that it uses. */
 void batch_stamp(const batch *work, const shoal_stream *stream, uint64_t serial);

@@ -17,6 +17,7 @@ struct shoal_device {
     backend_driver *driver;
     backend_device *handle;
     shoal_device_info info;
+    atomic_bool shared; /* An application's own code uses it too. */
 
     pool workers;
     heap memory;

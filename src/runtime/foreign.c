@@ -76,12 +76,15 @@ shoal_status image_wrap(shoal_device *device, backend_image *handle, foreign_obj
     return status;
 }
 
-shoal_status device_require_backend(const shoal_device *device, shoal_backend wanted)
+shoal_status device_share(shoal_device *device, shoal_backend wanted)
 {
-    if (device->info.backend == wanted)
-        return SHOAL_OK;
-    return fail(SHOAL_ERROR_UNSUPPORTED, "device '%s' runs on %s, not on %s", device->info.name,
-                shoal_backend_name(device->info.backend), shoal_backend_name(wanted));
+    if (!device)
+        return fail(SHOAL_ERROR_INVALID, "the device is NULL");
+    if (device->info.backend != wanted)
+        return fail(SHOAL_ERROR_UNSUPPORTED, "device '%s' runs on %s, not on %s", device->info.name,
+                    shoal_backend_name(device->info.backend), shoal_backend_name(wanted));
+    device->shared = true;
+    return queue_check(device);
 }
 
 shoal_status allocation_share(shoal_device *device, allocation *piece)

@@ -25,8 +25,9 @@ shoal_status buffer_wrap(shoal_device *device, backend_memory *memory, uint64_t 
 shoal_status image_wrap(shoal_device *device, backend_image *handle, foreign_object object,
                         const shoal_image_desc *given, shoal_image **image);
 
-/* Refuses a device of another back end. */
-shoal_status device_require_backend(const shoal_device *device, shoal_backend wanted);
+/* Refuses a device that is NULL, lost or of another back end. From now on its command lists are
+ * marked as shared. */
+shoal_status device_share(shoal_device *device, shoal_backend wanted);
 
 /* Before a handle is given out: submits the initial contents, and stops the host from touching the
  * memory directly, which would overtake the application's work. */

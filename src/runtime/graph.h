@@ -65,6 +65,9 @@ static inline graph_role *graph_role_of(const shoal_graph *graph, const allocati
     return map_find(&graph->role_of, &recorded, sizeof(allocation *));
 }
 
+/* Refuses a graph whose buffers are no longer those that it recorded. */
+shoal_status graph_check_buffers(const shoal_graph *graph);
+
 /* Records the graph's commands, as they now are, into the stream's batch. It needs a bracket, and
  * the graph must outlive that batch's run. */
 shoal_status graph_copy_into(shoal_stream *stream, shoal_graph *graph);

@@ -155,7 +155,7 @@ shoal_status queue_finish(shoal_device *device, uint64_t serial)
 
 shoal_status queue_encode(shoal_device *device, batch *work, bool after_others)
 {
-    const command_list *commands = batch_seal(work, after_others);
+    const command_list *commands = batch_seal(work, after_others, device->shared);
     return queue_note(device, device->api->encode(device->handle, commands, &work->recording));
 }
 

@@ -30,6 +30,11 @@ static shoal_status copy_command(shoal_stream *stream, const shoal_graph *graph,
             range->offset += piece->offset - range->owner->offset;
             range->memory = piece->memory;
             range->owner = piece;
+            /* A wrapped buffer that was swapped in has no padding, and may have no address. */
+            range->size = min_u64(range->size, piece->offset + piece->size - range->offset);
+            if (range->by_address && !piece->memory->address)
+                return fail(SHOAL_ERROR_INVALID, "buffer '%s' was not created with an address",
+                            piece->label);
         }
     }
     next.barrier = (barrier){0};
@@ -77,7 +82,8 @@ static shoal_status refresh_state(shoal_graph *graph)
 
 static bool is_current(const shoal_graph *graph, const graph_variant *variant)
 {
-    return variant->is_encoded && variant->state.count == graph->state.count &&
+    return variant->is_encoded && variant->copy->sealed.shared == graph->device->shared &&
+           variant->state.count == graph->state.count &&
            memcmp(text_string(&variant->state), text_string(&graph->state), graph->state.count) ==
                0;
 }
@@ -145,14 +151,20 @@ static shoal_status submit_variant(shoal_stream *stream, shoal_graph *graph)
     return SHOAL_OK;
 }
 
-static shoal_status replay(shoal_stream *stream, shoal_graph *graph)
+shoal_status graph_check_buffers(const shoal_graph *graph)
 {
-    if (graph->device != stream->device)
-        return fail(SHOAL_ERROR_INVALID, "the graph belongs to another device");
     array_for_each (role, &graph->roles)
         if (atomic_load_explicit(&(*role)->current->is_superseded, memory_order_relaxed))
             return fail(SHOAL_ERROR_INVALID,
                         "a buffer of the graph has been resized, so it must be recorded again");
+    return SHOAL_OK;
+}
+
+static shoal_status replay(shoal_stream *stream, shoal_graph *graph)
+{
+    if (graph->device != stream->device)
+        return fail(SHOAL_ERROR_INVALID, "the graph belongs to another device");
+    TRY(graph_check_buffers(graph));
     if (stream->rehearsing)
         return SHOAL_OK;
 

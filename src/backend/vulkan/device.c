@@ -30,7 +30,6 @@ static shoal_status create_device(const vk_driver *driver, backend_device *devic
                                            .enabledExtensionCount = extension_count,
                                            .ppEnabledExtensionNames = device->extensions};
     VkDevice handle = driver->adopted.device;
-    device->shared = handle != VK_NULL_HANDLE;
     if (!handle)
         VK_TRY(*driver, vkCreateDevice, adapter->handle, &device->created, NULL, &handle);
     device->handle = handle;

@@ -1,23 +1,20 @@
 /* Wrapping an application's objects, and handing ours out. */
 #include "backend/vulkan/vulkan.h"
 
-void vk_share(backend_device *device, shoal_vk_device *handles)
+shoal_vk_device vk_device_handles(backend_device *device)
 {
-    device->shared = true;
-    if (!handles)
-        return;
     const vk_driver *driver = device->driver;
-    *handles = (shoal_vk_device){.get_instance_proc_addr = driver->vkGetInstanceProcAddr,
-                                 .instance = driver->instance,
-                                 .api_version = driver->version,
-                                 .physical_device = device->adapter->handle,
-                                 .device = device->handle,
-                                 .create_info = driver->adopted.device ? NULL : &device->created,
-                                 .queue = device->queue,
-                                 .queue_family = device->adapter->queue_family,
-                                 .lock_queue = vk_lock_queue,
-                                 .unlock_queue = vk_unlock_queue,
-                                 .queue_user = device};
+    return (shoal_vk_device){.get_instance_proc_addr = driver->vkGetInstanceProcAddr,
+                             .instance = driver->instance,
+                             .api_version = driver->version,
+                             .physical_device = device->adapter->handle,
+                             .device = device->handle,
+                             .create_info = driver->adopted.device ? NULL : &device->created,
+                             .queue = device->queue,
+                             .queue_family = device->adapter->queue_family,
+                             .lock_queue = vk_lock_queue,
+                             .unlock_queue = vk_unlock_queue,
+                             .queue_user = device};
 }
 
 typedef struct usage_need {

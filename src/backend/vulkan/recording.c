@@ -157,8 +157,7 @@ static shoal_status encode_commands(backend_device *device, backend_recording *r
 {
     VkCommandBuffer commands = recording->commands;
     const backend_pipeline *bound = NULL;
-    bool shared = device->shared;
-    if (shared)
+    if (list->shared)
         TRY(vk_encode_boundary(device, commands, list, true));
     for (const command *next = list->commands; next < list->commands + list->count; next++) {
         const command_range *ranges = next->ranges;
@@ -189,7 +188,7 @@ static shoal_status encode_commands(backend_device *device, backend_recording *r
         }
     }
     encode_barrier(device, commands, list->last);
-    return shared ? vk_encode_boundary(device, commands, list, false) : SHOAL_OK;
+    return list->shared ? vk_encode_boundary(device, commands, list, false) : SHOAL_OK;
 }
 
 /* Leaves an empty pool with room for all the sets of the list. */
@@ -275,6 +274,16 @@ shoal_status vk_encode(backend_device *device, const command_list *list, backend
     TRY(encode_commands(device, recording, list));
     VK_TRY(device->vk, vkEndCommandBuffer, recording->commands);
     return SHOAL_OK;
+}
+
+shoal_status vk_encode_into(backend_device *device, const command_list *list,
+                            VkCommandBuffer commands, backend_recording **result)
+{
+    if (!(*result = calloc(1, sizeof **result)))
+        return fail_no_memory();
+    (*result)->commands = commands;
+    TRY(prepare_descriptor_pool(device, *result, list));
+    return encode_commands(device, *result, list);
 }
 
 void vk_recording_destroy(backend_device *device, backend_recording *recording)

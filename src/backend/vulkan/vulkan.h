@@ -103,7 +103,6 @@ struct backend_device {
     VkDevice handle;
     VkQueue queue;
     pthread_mutex_t queue_lock;
-    atomic_bool shared;            /* The application's work may come before and after ours. */
     atomic_bool has_other_layouts; /* Some wrapped image has rested in one that is not GENERAL. */
     VkSemaphore timeline;
     vk_fence_slot fences[BACKEND_MAX_IN_FLIGHT];

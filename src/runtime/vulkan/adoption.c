@@ -22,29 +22,19 @@ shoal_status shoal_vk_device_adopt(const shoal_vk_device *handles, const shoal_d
     backend_driver *driver;
     TRY(vk_adopt(handles, &driver));
     shoal_status status = device_create(&vulkan_backend, driver, 0, desc, device);
-    if (status != SHOAL_OK)
+    if (status == SHOAL_OK)
+        (*device)->shared = true;
+    else
         vulkan_backend.disconnect(driver);
     return status;
-}
-
-static shoal_status check_device(shoal_device *device)
-{
-    REQUIRE(device);
-    TRY(device_require_backend(device, SHOAL_BACKEND_VULKAN));
-    return queue_check(device);
-}
-
-static shoal_status share(shoal_device *device, shoal_vk_device *handles)
-{
-    TRY(check_device(device));
-    vk_share(device->handle, handles);
-    return SHOAL_OK;
 }
 
 shoal_status shoal_vk_device_get(shoal_device *device, shoal_vk_device *handles)
 {
     REQUIRE(handles);
-    return share(device, handles);
+    TRY(device_share(device, SHOAL_BACKEND_VULKAN));
+    *handles = vk_device_handles(device->handle);
+    return SHOAL_OK;
 }
 
 shoal_status shoal_vk_buffer_wrap(shoal_device *device, const shoal_vk_buffer *handles,
@@ -54,7 +44,7 @@ shoal_status shoal_vk_buffer_wrap(shoal_device *device, const shoal_vk_buffer *h
     *buffer = NULL;
     REQUIRE_DESC(handles);
     REQUIRE(handles->buffer);
-    TRY(share(device, NULL));
+    TRY(device_share(device, SHOAL_BACKEND_VULKAN));
     if (handles->offset % HEAP_GRANULE)
         return fail(SHOAL_ERROR_INVALID,
                     "`offset` is %" PRIu64 "; wrap from a multiple of %d, and slice the view",
@@ -69,7 +59,7 @@ shoal_status shoal_vk_buffer_get(shoal_buffer *buffer, shoal_vk_buffer *handles)
 {
     REQUIRE(buffer);
     REQUIRE(handles);
-    TRY(share(buffer->device, NULL));
+    TRY(device_share(buffer->device, SHOAL_BACKEND_VULKAN));
     TRY(allocation_share(buffer->device, buffer->storage));
     *handles = vk_memory_handles(buffer->storage->memory);
     handles->offset = buffer->storage->offset;
@@ -104,7 +94,7 @@ shoal_status shoal_vk_image_wrap(shoal_device *device, const shoal_vk_image *han
     REQUIRE_DESC(handles);
     REQUIRE(handles->image);
     REQUIRE_DESC(desc);
-    TRY(share(device, NULL));
+    TRY(device_share(device, SHOAL_BACKEND_VULKAN));
     return error_context(wrap_image(device, handles, *desc, image), "image '%s'",
                          desc->label ? desc->label : "unnamed");
 }
@@ -113,7 +103,7 @@ shoal_status shoal_vk_image_get(shoal_image *image, shoal_vk_image *handles)
 {
     REQUIRE(image);
     REQUIRE(handles);
-    TRY(share(image->device, NULL));
+    TRY(device_share(image->device, SHOAL_BACKEND_VULKAN));
     TRY(allocation_share(image->device, &image->piece));
     *handles = vk_image_handles(image->handle);
     return SHOAL_OK;
@@ -123,7 +113,7 @@ shoal_status shoal_vk_pipeline_get(shoal_kernel *kernel, shoal_vk_pipeline *hand
 {
     REQUIRE(kernel);
     REQUIRE(handles);
-    TRY(check_device(kernel->device));
+    TRY(device_share(kernel->device, SHOAL_BACKEND_VULKAN));
     TRY(kernel_await(kernel));
     backend_pipeline *pipeline;
     TRY(kernel_pipeline(kernel, PIPELINE_WHOLE, &pipeline));
@@ -136,7 +126,7 @@ static shoal_status submit_semaphore(shoal_stream *stream, VkSemaphore timeline,
                                      bool signal)
 {
     shoal_device *device = stream->device;
-    TRY(share(device, NULL));
+    TRY(device_share(device, SHOAL_BACKEND_VULKAN));
     if (!timeline)
         return fail(SHOAL_ERROR_INVALID, "the semaphore is VK_NULL_HANDLE");
     if (!device_has(device, SHOAL_FEATURE_TIMELINES))
