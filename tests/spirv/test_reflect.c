@@ -336,7 +336,7 @@ TEST(features_come_from_capabilities_instructions_and_layouts)
          BIT(F64) | BIT(I64)},
         {GLSL(ENABLE(EXT_shader_16bit_storage)) ONE_THREAD
          "layout(binding = 0) buffer B { uint i; float16_t h[]; };\n"
-         "void main() { h[i] = h[i + 1]; h[0] = float16_t(float(h[i]) * 2); }",
+         "void main() { h[i] = float16_t(h[i + 1]); h[0] = float16_t(float(h[i]) * 2); }",
          BIT(STORAGE_16BIT)},
         {GLSL(ENABLE(KHR_shader_subgroup_arithmetic)) ONE_THREAD OUT
          "void main() { o[0] = subgroupAdd(o[1]); }",

@@ -142,19 +142,27 @@ static void fold_lanes(ir_module *m, ir_inst *inst)
     ir_rewrite(m, inst, SpvOpConstantComposite, (ir_words){parts, lanes});
 }
 
+/* The validator does not look inside an OpSpecConstantOp, so its operands are checked here. */
+_Noreturn static void refuse_operation(ir_module *m, const ir_inst *inst)
+{
+    ir_fail(m, SHOAL_ERROR_COMPILE,
+            "the SPIR-V is not valid: the operands of the OpSpecConstantOp %%%u do not fit it",
+            inst->id);
+}
+
 static void fold_extract(ir_module *m, ir_inst *inst)
 {
     const ir_inst *part = ir_def(m, inst->args[1]);
     for (uint32_t i = 2; i < inst->count && part->op == SpvOpConstantComposite; i++) {
         if (inst->args[i] >= part->count)
-            ir_fail(m, SHOAL_ERROR_COMPILE, "a constant takes part %u of a value that has %u",
-                    inst->args[i], part->count);
+            refuse_operation(m, inst);
         part = ir_def(m, part->args[inst->args[i]]);
     }
+    if (part->op != SpvOpUndef && part->op != SpvOpConstantNull && part->type != inst->type)
+        refuse_operation(m, inst);
     ir_rewrite(m, inst, part->op == SpvOpUndef ? SpvOpConstantNull : part->op, ir_args(part));
 }
 
-/* The validator does not look inside an OpSpecConstantOp, so its operands are checked here. */
 static bool has_operands(const ir_module *m, const ir_inst *inst, uint32_t count)
 {
     SpvOp op = inst->args[0];
@@ -190,11 +198,13 @@ static void fold_operation(ir_module *m, ir_inst *inst)
             return;
 
     const ir_inst *type = ir_def(m, inst->type);
+    bool is_numeric = type->op == SpvOpTypeVector || ir_shoal_type(type) != SHOAL_BYTES;
     if (op == SpvOpCompositeExtract)
         fold_extract(m, inst);
-    else if ((type->op == SpvOpTypeVector || ir_shoal_type(type) != SHOAL_BYTES) &&
-             has_operands(m, inst, ids))
+    else if (is_numeric && has_operands(m, inst, ids))
         fold_lanes(m, inst);
+    else if (is_numeric || (op != SpvOpCompositeInsert && op != SpvOpSelect))
+        refuse_operation(m, inst);
 }
 
 static void fold_composite(ir_module *m, ir_inst *inst)

@@ -11,6 +11,10 @@
 /* Whether `bytes` start as SPIR-V does, in either byte order. */
 bool spirv_has_magic(const void *bytes, size_t size);
 
+/* For glslang's output, before it is validated. Version 12 converts a storage-only 8- or 16-bit
+ * value to its own type, which is not valid; this makes that a copy. */
+shoal_status spirv_mend_conversions(arena *memory, spirv_code code, spirv_code *result);
+
 /* Checks SPIR-V that a user supplies, which need not be aligned, and copies it in the host's byte
  * order. Every other step takes only valid code. */
 shoal_status spirv_validate(arena *memory, const void *bytes, size_t size, const shoal_env *env,

@@ -96,3 +96,19 @@ shoal_status spirv_validate(arena *memory, const void *bytes, size_t size, const
     *result = code;
     return SHOAL_OK;
 }
+
+static void mend_conversions(ir_module *m, void *context)
+{
+    (void)context;
+    ir_for_each (inst, m, IR_CODE) {
+        bool converts = inst->op >= SpvOpUConvert && inst->op <= SpvOpFConvert;
+        const ir_inst *value = converts ? ir_def(m, inst->args[0]) : NULL;
+        if (value && value->type == inst->type)
+            inst->op = SpvOpCopyObject;
+    }
+}
+
+shoal_status spirv_mend_conversions(arena *memory, spirv_code code, spirv_code *result)
+{
+    return ir_run(memory, code, mend_conversions, NULL, result);
+}
