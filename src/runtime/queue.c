@@ -3,8 +3,8 @@
 #include "runtime/profiler.h"
 #include "runtime/stream.h"
 
-/* A wait that sleeps in the driver wakes tens of microseconds late, so short ones poll. */
-enum { SPIN_NS = 1000000 };
+/* A wait that sleeps in the driver wakes up to 150 microseconds late, so short ones poll. */
+enum { SPIN_NS = 5000000 };
 
 void queue_init(shoal_device *device)
 {

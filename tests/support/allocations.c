@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 static _Atomic uint64_t made;
+bool (*_Atomic allocation_fails)(void);
 
 uint64_t allocations_made(void)
 {
@@ -12,13 +13,13 @@ uint64_t allocations_made(void)
 
 /* The linker's --wrap option sets these names. */
 // NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
-#define WRAP(name, parameters, arguments) \
-    void *__real_##name parameters;       \
-    void *__wrap_##name parameters;       \
-    void *__wrap_##name parameters        \
-    {                                     \
-        made++;                           \
-        return __real_##name arguments;   \
+#define WRAP(name, parameters, arguments)                                               \
+    void *__real_##name parameters;                                                     \
+    void *__wrap_##name parameters;                                                     \
+    void *__wrap_##name parameters                                                      \
+    {                                                                                   \
+        made++;                                                                         \
+        return allocation_fails && allocation_fails() ? NULL : __real_##name arguments; \
     }
 
 WRAP(malloc, (size_t size), (size))
