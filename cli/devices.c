@@ -40,8 +40,10 @@ static json_t *json_device(const shoal_device_info *device)
 static void print_device(const shoal_device_info *device)
 {
     printf("%-10s%s\n", selector(device), device->name);
-    printf("%-10s%s, %.1f GiB, %s\n", "", shoal_device_kind_name(device->kind),
-           (double)device->memory_bytes / 0x1p30, device->driver);
+    printf("%-10s%s, ", "", shoal_device_kind_name(device->kind));
+    if (device->memory_bytes)
+        printf("%.1f GiB, ", (double)device->memory_bytes / 0x1p30);
+    puts(device->driver);
 }
 
 bool command_devices(const options *parsed)
