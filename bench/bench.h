@@ -23,7 +23,7 @@ typedef struct work {
 } work;
 
 /* The areas. Each table ends in an empty work, and is listed in main.c. */
-extern const work runtime_works[], algorithm_works[], kernel_works[], image_works[],
+extern const work runtime_works[], algorithm_works[], sort_works[], kernel_works[], image_works[],
     compile_works[], startup_works[];
 
 #define SIZES(...) ((const uint64_t[]){__VA_ARGS__, 0})

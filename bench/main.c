@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const work *const areas[] = {runtime_works, algorithm_works, kernel_works,
+static const work *const areas[] = {runtime_works, algorithm_works, sort_works,   kernel_works,
                                     image_works,   compile_works,   startup_works};
 
 extern const shoal_snippet embedded_shaders[];

@@ -1,0 +1,132 @@
+#include "algorithms/sort/tuning.h"
+
+#include "algorithms/common/pass.h"
+
+typedef struct family {
+    uint32_t short_words, long_words; /* That a thread of scatter.glsl holds. */
+    uint32_t long_words_with_values;
+    uint32_t short_local_rows, long_local_rows;
+    tile_shape survey;
+    uint32_t groups_per_unit;
+    uint32_t rounds, polls;
+    bool atomics_in_lane_order; /* As far as has been seen, which makes it worth guessing. */
+} family;
+
+/* NVIDIA's is measured on Hopper, where a multiprocessor runs two workgroups of 48 KiB. Mesa's
+ * software drivers end a shader's loops after 65,535 iterations in all, so those do little each. */
+static const family nvidia = {15, 39, 35, 8, 16, {512, 16}, 2, 1 << 20, 4096, true};
+static const family other_hardware = {8, 16, 16, 8, 16, {256, 8}, 8, 1 << 20, 4096, false};
+static const family software = {3, 3, 3, 4, 8, {128, 4}, 2, 4, 16, false};
+
+enum {
+    VENDOR_NVIDIA = 0x10de,
+    COUNTER_BYTES = SORT_RADIX * sizeof(uint32_t), /* For each team, and each tile in the table. */
+    LEAST_LONG_TILE_BYTES = 7 * COUNTER_BYTES,     /* Keeps the table under 15% of the data. */
+    TEAM_WITHOUT_SUBGROUPS = 16,
+    SINGLE_PASS_LIMIT = 1 << 30, /* Of the counts in look_back.glsl. */
+
+    /* Keys for each multiprocessor, up to which an input is merged, or has short tiles. */
+    MERGED_PER_UNIT = 256,
+    MERGED_SEGMENTS_PER_UNIT = 1024,
+    SHORT_PER_UNIT = 4096
+};
+
+static const family *family_of(const shoal_device *device)
+{
+    if (device->info.kind == SHOAL_DEVICE_SOFTWARE)
+        return &software;
+    return device->info.vendor_id == VENDOR_NVIDIA ? &nvidia : &other_hardware;
+}
+
+static uint32_t team_size(const shoal_device *device)
+{
+    uint32_t width = pass_subgroup_size(device);
+    return width ? width : TEAM_WITHOUT_SUBGROUPS;
+}
+
+/* The most threads whose counters leave half of the shared memory. */
+static uint32_t ranking_threads(const shoal_device *device)
+{
+    uint64_t teams = device_limit(device, SHOAL_LIMIT_SHARED_BYTES) / 2 / COUNTER_BYTES;
+    uint32_t wanted = team_size(device) < 32 ? 128 : SORT_RADIX;
+    return (uint32_t)min_u64(pass_threads(device, wanted), (uint64_t)team_size(device)
+                                                               << floor_log2(teams));
+}
+
+/* The shared memory that rank.glsl and a kernel's few other variables leave. */
+static uint64_t room_for_items(const shoal_device *device, uint32_t threads)
+{
+    uint64_t scan_bytes = pass_subgroup_size(device) ? 0 : threads * sizeof(uint32_t);
+    return device_limit(device, SHOAL_LIMIT_SHARED_BYTES) - 256 - scan_bytes -
+           (uint64_t)threads / team_size(device) * COUNTER_BYTES;
+}
+
+static tile_shape scatter_shape(const shoal_device *device, const sort_job *job, bool is_long)
+{
+    const family *kind = family_of(device);
+    uint64_t words = max_u64(job->item_words, job->value_words);
+    uint32_t long_words = job->value_words ? kind->long_words_with_values : kind->long_words;
+    for (uint32_t threads = ranking_threads(device);; threads /= 2) {
+        uint64_t row_bytes = threads * words * sizeof(uint32_t);
+        uint64_t least = is_long ? divide_up(LEAST_LONG_TILE_BYTES, row_bytes) : 1;
+        uint64_t most = room_for_items(device, threads) / row_bytes;
+        uint64_t wanted = (is_long ? long_words : kind->short_words) / words;
+        if (least <= most || threads == team_size(device))
+            return (tile_shape){threads, (uint32_t)min_u64(max_u64(wanted, least), most)};
+    }
+}
+
+static tile_shape local_shape(const shoal_device *device, uint32_t wanted_rows)
+{
+    /* The segments' bitmap takes the room of two rows. */
+    uint32_t threads = ranking_threads(device);
+    uint64_t most = room_for_items(device, threads) / (threads * sizeof(uint32_t)) - 2;
+    return (tile_shape){threads, (uint32_t)min_u64(wanted_rows, most)};
+}
+
+static sort_method choose_method(const shoal_device *device, const sort_job *job, bool values_apart)
+{
+    uint64_t per_unit = job->offsets.buffer ? MERGED_SEGMENTS_PER_UNIT : MERGED_PER_UNIT;
+    if (!is_forced(device, FORCE_SINGLE_PASS | FORCE_FALLBACK | FORCE_MULTI_PASS) &&
+        job->items.length <= per_unit * max_u64(pass_compute_units(device), 32))
+        return SORT_BY_MERGING;
+    bool may_wait = device_has(device, SHOAL_FEATURE_FORWARD_PROGRESS) ||
+                    is_forced(device, FORCE_SINGLE_PASS | FORCE_FALLBACK);
+    if (!may_wait || is_forced(device, FORCE_MULTI_PASS) || values_apart || job->offsets.buffer ||
+        job->items.length >= SINGLE_PASS_LIMIT)
+        return SORT_MULTI_PASS;
+    return SORT_SINGLE_PASS;
+}
+
+/* Forcing the single pass brings the guess with it, as the two go together on real devices. */
+static sort_guess choose_guess(const shoal_device *device)
+{
+    if (pass_subgroup_size(device) == 0 || is_forced(device, FORCE_MULTI_PASS))
+        return GUESS_NEVER;
+    if (is_forced(device, FORCE_FALLBACK))
+        return GUESS_WRONGLY;
+    bool guesses = family_of(device)->atomics_in_lane_order || is_forced(device, FORCE_SINGLE_PASS);
+    return guesses ? GUESS_BY_ATOMICS : GUESS_NEVER;
+}
+
+sort_tuning sort_tune(const shoal_device *device, const sort_job *job)
+{
+    const family *kind = family_of(device);
+    uint32_t units = pass_compute_units(device);
+    bool is_long = is_forced(device, FORCE_LARGE_TILES) ||
+                   job->items.length > SHORT_PER_UNIT * max_u64(units, 32);
+    bool values_apart = job->value_words && device_limit(device, SHOAL_LIMIT_STORAGE_BINDINGS) < 5;
+    return (sort_tuning){
+        .method = choose_method(device, job, values_apart),
+        .guess = choose_guess(device),
+        .local = local_shape(device, is_long ? kind->long_local_rows : kind->short_local_rows),
+        .survey = {pass_threads(device, kind->survey.threads), kind->survey.rows / job->item_words},
+        .scatter = scatter_shape(device, job, is_long),
+        .survey_columns =
+            is_long && device_limit(device, SHOAL_LIMIT_SHARED_BYTES) > 32 * KIB ? 32 : 8,
+        .polls = is_forced(device, FORCE_FALLBACK) ? 0 : kind->polls,
+        .groups = kind->groups_per_unit * units,
+        .rounds = kind->rounds,
+        .values_apart = values_apart,
+    };
+}
