@@ -81,3 +81,30 @@ bool command_scan(const options *parsed)
         write_files(&file, 1);
     return end(&j, done);
 }
+
+static bool sort(const options *parsed, job *j)
+{
+    const char *indices_path = option_value(parsed, OPTION_INDICES);
+    shoal_sort_desc desc = {.keys = j->view,
+                            .descending = option_value(parsed, OPTION_DESCENDING) != NULL};
+    if (indices_path) {
+        shoal_buffer_desc indices = {.label = indices_path,
+                                     .type = SHOAL_U32,
+                                     .length = j->view.length,
+                                     .uninitialized = true};
+        if (!succeeded(shoal_buffer_create(j->device, &indices, &j->indices)))
+            return false;
+        desc.out_indices = shoal_buffer_view(j->indices);
+    }
+    output files[2];
+    return succeeded(shoal_sort(j->stream, &desc)) &&
+           read_output(j, j->view, option_value(parsed, OPTION_OUTPUT), &files[0]) &&
+           (!indices_path || read_output(j, desc.out_indices, indices_path, &files[1])) &&
+           write_files(files, indices_path ? 2 : 1);
+}
+
+bool command_sort(const options *parsed)
+{
+    job j;
+    return end(&j, begin(parsed, &j) && sort(parsed, &j));
+}

@@ -40,6 +40,9 @@ static const command commands[] = {
      "Print the sum, minimum or maximum of an array", "a .npy file", OPTION(DEVICE), OPTION(OP)},
     {"scan", command_scan, "[--exclusive] IN.npy -o OUT.npy", "Save the running sums of an array",
      "a .npy file", OPTION(DEVICE) | OPTION(EXCLUSIVE), OPTION(OUTPUT)},
+    {"sort", command_sort, "[--descending] IN.npy -o OUT.npy [--indices FILE.npy]",
+     "Sort an array, keeping the order of equal elements", "a .npy file",
+     OPTION(DEVICE) | OPTION(DESCENDING) | OPTION(INDICES), OPTION(OUTPUT)},
     {"cache", command_cache, "info|clear", "Describe or empty the disk cache of compiled kernels",
      "info or clear"},
 };

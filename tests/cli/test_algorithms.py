@@ -39,3 +39,23 @@ def test_scan_is_inclusive_unless_asked(shoal):
     assert np.load("inclusive.npy").dtype == "i4"
     assert np.array_equal(np.load("inclusive.npy"), array.cumsum())
     assert np.array_equal(np.load("in.npy"), array.cumsum() - array)
+
+
+def test_sort_ascends(shoal):
+    array = save_random("f8")
+    shoal("sort", "in.npy", "-o", "out.npy")
+    assert np.array_equal(np.load("out.npy"), np.sort(array))
+
+
+def test_descending_sort_gives_stable_indices(shoal):
+    array = save_random("i4")
+    shoal("sort", "--descending", "in.npy", "-o", "out.npy", "--indices", "order.npy")
+    order = np.argsort(-array, kind="stable")
+    assert np.array_equal(np.load("order.npy"), order)
+    assert np.array_equal(np.load("out.npy"), array[order])
+
+
+def test_sort_of_nothing_writes_empty_files(shoal):
+    np.save("in.npy", np.zeros(0, "f4"))
+    shoal("sort", "in.npy", "-o", "out.npy", "--indices", "order.npy")
+    assert np.load("out.npy").shape == np.load("order.npy").shape == (0,)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-COMMANDS = ["devices", "check", "compile", "run", "reduce", "scan", "cache"]
+COMMANDS = ["devices", "check", "compile", "run", "reduce", "scan", "sort", "cache"]
 
 
 def test_help_lists_every_command_and_each_has_its_own(shoal):
@@ -44,6 +44,7 @@ def test_version_is_printed(shoal):
         ("run k.comp --threads 1 --out data=x.txt", "FILE.npy"),
         ("reduce x.npy", "needs --op"),
         ("reduce --op mean x.npy", "sum|min|max"),
+        ("sort x.npy", "needs -o"),
         ("cache purge", "info or clear"),
     ],
 )
