@@ -65,6 +65,9 @@ foreach(source IN LISTS tests)
 endforeach()
 
 add_subdirectory(cli)
+if(SHOAL_WITH_VULKAN)
+  add_subdirectory(vulkan)
+endif()
 
 # Each tests/fuzz/fuzz_NAME.c is a libFuzzer target, which needs Clang.
 if(SHOAL_FUZZ)

@@ -134,7 +134,7 @@ static shoal_status find_hazard(batch *work, const command *next, bool *found)
 {
     for (uint32_t i = 0; i < next->range_count; i++) {
         const command_range *range = &next->ranges[i];
-        if (range->usage & range->owner->refused)
+        if (range->usage & range->owner->refused && next->kind != COMMAND_PREPARE_IMAGE)
             return refuse_usage(range);
         const tracked *state = track(work, range->owner);
         if (!state)

@@ -74,7 +74,9 @@ def copy(shoal, kernel, source, out, run=None):
 def keep(shoal, layout, source, out, status=0):
     """Passes a file through a storage image of the given type, and gives the messages."""
     kernel = shoal.glsl(f"layout({layout} a;")
-    return shoal.call(status, ["run", kernel, "--threads", "1", f"a={source}", "--out", f"a={out}"])[1]
+    return shoal.call(
+        status, ["run", kernel, "--threads", "1", f"a={source}", "--out", f"a={out}"]
+    )[1]
 
 
 @pytest.mark.parametrize("interlaced", [False, True])
@@ -191,7 +193,9 @@ def test_a_sampler_is_linear_and_clamped_unless_it_is_given(
     )
     save_png("in.png", np.array([[[0], [255]]]), GREY)
     given = [f"{name}={words}"] if words else []
-    printed = shoal("run", kernel, "--threads", "2", "a=in.png", "r=zeros:2", *given, "--print", "r")
+    printed = shoal(
+        "run", kernel, "--threads", "2", "a=in.png", "r=zeros:2", *given, "--print", "r"
+    )
     np.testing.assert_allclose([float(word) for word in printed.split()], expected, atol=0.01)
 
 
@@ -262,6 +266,8 @@ def test_a_wrong_value_for_an_image_says_what_is_wanted(shoal, line, words):
 def test_check_describes_images(shoal):
     kernel = copier(shoal, "usampler2D", "r32ui) writeonly uniform uimage2D")
     assert "2d, r32uint" in shoal("check", kernel)
-    images = {b["name"]: b["image"] for b in json.loads(shoal("check", kernel, "--json"))["bindings"]}
+    images = {
+        b["name"]: b["image"] for b in json.loads(shoal("check", kernel, "--json"))["bindings"]
+    }
     assert images["a"] == {"shape": "2d", "type": "u32"}
     assert images["b"] == {"shape": "2d", "format": "r32uint", "type": "u32"}

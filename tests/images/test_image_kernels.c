@@ -339,6 +339,32 @@ TEST(hazards_between_kernels_and_copies_are_ordered_and_separate_layers_are_not)
     assert_texels(shoal_image_level(stack, 0), (uint32_t[]){1144, 1144, 1144});
 }
 
+TEST(a_graph_replays_image_work_after_its_images_are_destroyed)
+{
+    shoal_kernel *add =
+        make_glsl(HEAD "layout(r32ui) uniform uimage2D total; uniform usampler2D step;\n"
+                       "void main() { imageStore(total, ivec2(0),\n"
+                       "    imageLoad(total, ivec2(0)) + texture(step, vec2(0))); }");
+    shoal_image *total = make_words(1, NULL);
+    shoal_image *step;
+    assert_ok(
+        shoal_image_create(gpu, &(shoal_image_desc){.format = SHOAL_R32_UINT, .width = 1}, &step));
+    shoal_graph *graph;
+    assert_ok(shoal_graph_begin(queue));
+    for (uint32_t i = 1; i <= 5; i++) {
+        assert_ok(shoal_image_fill(queue, shoal_image_level(step, 0), &i));
+        assert_ok(RUN(add, shoal_arg_image("total", total), shoal_arg_image("step", step)));
+    }
+    assert_refused(SHOAL_ERROR_INVALID, "recording a graph",
+                   shoal_image_read(queue, shoal_image_level(total, 0), &(uint32_t){0}, 4, 0));
+    assert_ok(shoal_graph_end(queue, &graph));
+    shoal_image_destroy(step);
+    for (int i = 0; i < 3; i++)
+        assert_ok(shoal_graph_replay(queue, graph));
+    shoal_graph_destroy(graph);
+    assert_texels(shoal_image_level(total, 0), (uint32_t[]){45});
+}
+
 TEST(integers_are_sampled_by_nearest_and_never_blended)
 {
     shoal_kernel *kernel =
@@ -455,6 +481,7 @@ int main(void)
         IMAGE_TEST(a_cube_is_written_as_an_array_or_by_face_and_sampled_by_direction),
         IMAGE_TEST(a_volume_blends_along_z_and_an_array_does_not),
         IMAGE_TEST(hazards_between_kernels_and_copies_are_ordered_and_separate_layers_are_not),
+        IMAGE_TEST(a_graph_replays_image_work_after_its_images_are_destroyed),
         IMAGE_TEST(integers_are_sampled_by_nearest_and_never_blended),
         IMAGE_TEST(depths_are_compared_only_by_a_sampler_with_a_test),
         IMAGE_TEST(a_wrong_image_is_refused_with_what_was_wanted),
