@@ -7,7 +7,9 @@
 typedef enum shoal_backend {
     SHOAL_BACKEND_VULKAN,
     SHOAL_BACKEND_GL,
-    SHOAL_BACKEND_GLES
+    SHOAL_BACKEND_GLES,
+    SHOAL_BACKEND_CPU /* Needs no driver. It has no images or expressions, and runs kernels' twins.
+                       */
 } shoal_backend;
 
 /* From least to most preferred. */
@@ -19,7 +21,7 @@ typedef enum shoal_device_kind {
     SHOAL_DEVICE_DISCRETE
 } shoal_device_kind;
 
-/* "vulkan", "gl" or "gles", and "software", "discrete" and so on. */
+/* "vulkan", "gl", "gles" or "cpu", and "software", "discrete" and so on. */
 SHOAL_API const char *shoal_backend_name(shoal_backend backend);
 SHOAL_API const char *shoal_device_kind_name(shoal_device_kind kind);
 
@@ -38,7 +40,11 @@ typedef struct shoal_device_info {
     const char *const *extensions; /* All that the driver offers. */
     size_t extension_count;
     shoal_env env;
-    SHOAL_RESERVED(8);
+
+    /* These two are set only for an open device. */
+    const char *passed_over; /* Why no other device or back end was chosen, a line each. */
+    bool native_algorithms;  /* Algorithms with no expression run as C on the host's threads. */
+    SHOAL_RESERVED(6);
 } shoal_device_info;
 
 typedef struct shoal_device_list {
@@ -60,8 +66,8 @@ typedef struct shoal_device_desc {
     const char *select;
     bool hardware_only; /* Fail rather than choose a software device. */
 
-    /* Threads for transfers and compiles, started on first need. The default is one less than
-     * the number of processors. */
+    /* Threads for transfers, compiles, native algorithms and twins, started on first need. They
+     * work beside the calling thread, so the default is one less than the number of processors. */
     int32_t workers;
 
     /* For testing against a lesser device: features to leave off, and limits to tighten (0 keeps

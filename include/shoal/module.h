@@ -3,6 +3,7 @@
 #define SHOAL_MODULE_H
 
 #include "reflection.h"
+#include "twin.h"
 
 typedef enum shoal_language {
     SHOAL_LANGUAGE_AUTO, /* By the path's extension, or else by the look of the source. */
@@ -63,7 +64,10 @@ typedef struct shoal_kernel_desc {
     bool narrow_f64;
     /* Run at exactly this subgroup width, with every subgroup full. */
     uint32_t subgroup_size;
-    SHOAL_RESERVED(16);
+
+    /* What the `cpu` device runs. Other devices, and shoal_module_compile(), ignore it. */
+    const shoal_twin *twin;
+    SHOAL_RESERVED(15);
 } shoal_kernel_desc;
 
 /* Compiles one entry point. The result depends on `desc` and `env` alone. A NULL `env` means

@@ -21,6 +21,7 @@
 #include "glsl.h"
 #include "graph.h"
 #include "histogram.h"
+#include "host.h"
 #include "image.h"
 #include "kernel.h"
 #include "map.h"
@@ -33,6 +34,7 @@
 #include "sort.h"
 #include "status.h"
 #include "stream.h"
+#include "twin.h"
 #include "types.h"
 
 #endif

@@ -15,8 +15,10 @@ static const backend *const built_in[] = {
 #endif
 };
 
-static const char *const backend_names[] = {
-    [SHOAL_BACKEND_VULKAN] = "vulkan", [SHOAL_BACKEND_GL] = "gl", [SHOAL_BACKEND_GLES] = "gles"};
+static const char *const backend_names[] = {[SHOAL_BACKEND_VULKAN] = "vulkan",
+                                            [SHOAL_BACKEND_GL] = "gl",
+                                            [SHOAL_BACKEND_GLES] = "gles",
+                                            [SHOAL_BACKEND_CPU] = "cpu"};
 
 const char *shoal_backend_name(shoal_backend id)
 {
