@@ -48,11 +48,16 @@ TEST(textures_are_measured_loaded_and_sampled)
     shoal_image_destroy(layers);
 }
 
-TEST(depth_textures_compare)
+TEST(depth_textures_compare_where_the_device_has_them)
 {
     const float depths[] = {0.25F, 0.75F, 0.75F, 0.75F};
-    shoal_image *depth = make_texture((shoal_image_desc){
-        .format = SHOAL_DEPTH32_FLOAT, .width = 2, .height = 2, .data = depths});
+    shoal_image_desc desc = {.format = SHOAL_DEPTH32_FLOAT, .width = 2, .height = 2, .data = depths};
+    shoal_image *depth;
+    if (!shoal_device_format_uses(gpu, desc.format)) {
+        assert_refused(SHOAL_ERROR_UNSUPPORTED, "depth32float", shoal_image_create(gpu, &desc, &depth));
+        return;
+    }
+    depth = make_texture(desc);
     const shoal_sampler nearer = {SHOAL_NEAREST, SHOAL_NEAREST, SHOAL_NEAREST, .depth_test = SHOAL_PASS_LESS};
     assert_checks_with((shoal_kernel_desc){.source = WGSL(
         @group(0) @binding(0) var depth: texture_depth_2d;
@@ -88,7 +93,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(textures_are_measured_loaded_and_sampled),
-        DEVICE_TEST(depth_textures_compare),
+        DEVICE_TEST(depth_textures_compare_where_the_device_has_them),
         DEVICE_TEST(storage_textures_are_read_and_written_within_their_bounds),
     };
     return RUN_DEVICE_TESTS(tests);
