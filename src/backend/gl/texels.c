@@ -24,6 +24,13 @@ static corner corner_of(const texel_place *place)
                     {at[0], at[1], at[2]}};
 }
 
+/* llvmpipe does some copies by drawing, and only a barrier makes a dispatch wait for that. */
+static void await_drawing(const backend_device *device)
+{
+    if (device->info.kind == SHOAL_DEVICE_SOFTWARE)
+        device->gl.MemoryBarrier(GL_ALL_BARRIER_BITS);
+}
+
 /* Drivers disagree on whether a layer of a 1D array is y or z, so it is given as a view. */
 static corner single_layer(backend_device *device, corner array, shoal_format format)
 {
@@ -46,6 +53,7 @@ static void copy_box(backend_device *device, shoal_format format, corner from, c
                                     (GLint)from.origin[2], to.texture, to.target, (GLint)to.level,
                                     (GLint)to.origin[0], (GLint)to.origin[1], (GLint)to.origin[2],
                                     (GLsizei)size[0], (GLsizei)size[1], (GLsizei)size[2]);
+        await_drawing(device);
         return;
     }
     for (uint32_t layer = 0; layer < size[2]; layer++, from.origin[2]++, to.origin[2]++) {
@@ -88,8 +96,9 @@ static const void *as_pointer(uint64_t offset)
     return (const void *)(uintptr_t)offset; // NOLINT(performance-no-int-to-ptr)
 }
 
-static void write_texels(const gl_functions *gl, const texel_copy *copy, const command_range *rows)
+static void write_texels(backend_device *device, const texel_copy *copy, const command_range *rows)
 {
+    const gl_functions *gl = &device->gl;
     corner to = corner_of(&copy->to);
     const gl_format *format = &gl_formats[copy->to.image->desc.format];
     GLint level = (GLint)to.level;
@@ -117,6 +126,7 @@ static void write_texels(const gl_functions *gl, const texel_copy *copy, const c
                           format->channels, format->type, as_pointer(rows->offset));
     }
     gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+    await_drawing(device);
 }
 
 /* A depth can be copied only to its own format. */
@@ -210,7 +220,7 @@ shoal_status gl_copy_texels(backend_device *device, const command *next)
     if (!copy->to.image)
         return read_texels(device, copy, &next->ranges[1]);
     if (!copy->from.image)
-        write_texels(&device->gl, copy, &next->ranges[0]);
+        write_texels(device, copy, &next->ranges[0]);
     else
         copy_box(device, copy->to.image->desc.format, corner_of(&copy->from), corner_of(&copy->to),
                  copy->size);

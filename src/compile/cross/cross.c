@@ -2,7 +2,7 @@
  * rid of all that makes that dialect differ from OpenGL's, and then written in it. */
 #include "compile/cross/cross.h"
 
-#include "compile/cross/flatten.h"
+#include "compile/cross/passes.h"
 
 #include <spirv_cross_c.h>
 
@@ -14,6 +14,7 @@ typedef struct resource {
     shoal_binding_kind kind;
     uint32_t binding;
     uint32_t elements;
+    uint32_t reader; /* A second variable on the same units, or 0. */
 } resource;
 
 typedef struct translation {
@@ -68,37 +69,6 @@ static void list_resources(ir_module *m, translation *job)
     }
 }
 
-/* OpenGL has no texture without a sampler, so one that is only fetched from or measured is paired
- * with a sampler that nothing is bound to. */
-static void pair_lone_textures(ir_module *m)
-{
-    uint32_t sampler = 0;
-    ir_for_each (inst, m, IR_CODE) {
-        if (inst->op != SpvOpImageFetch && inst->op != SpvOpImageQuerySizeLod &&
-            inst->op != SpvOpImageQueryLevels)
-            continue;
-        const ir_inst *image = ir_def(m, inst->args[0]);
-        if (image->op == SpvOpImage)
-            continue;
-        uint32_t sampler_type = 0;
-        uint32_t pair_type = 0;
-        ir_for_each (type, m, IR_GLOBALS) {
-            sampler_type = type->op == SpvOpTypeSampler ? type->id : sampler_type;
-            if (type->op == SpvOpTypeSampledImage && type->args[0] == image->type)
-                pair_type = type->id;
-        }
-        if (!sampler_type)
-            sampler_type = ir_global(m, SpvOpTypeSampler, 0, IR_NO_WORDS);
-        if (!pair_type)
-            pair_type = ir_global(m, SpvOpTypeSampledImage, 0, IR_WORDS(image->type));
-        if (!sampler)
-            sampler = ir_variable(m, SpvStorageClassUniformConstant, sampler_type);
-        m->cursor = inst;
-        uint32_t pair = ir_emit(m, SpvOpSampledImage, pair_type, image->id, ir_load(m, sampler));
-        inst->args[0] = ir_emit(m, SpvOpImage, image->type, pair);
-    }
-}
-
 static void prepare(ir_module *m, void *context)
 {
     translation *job = context;
@@ -106,8 +76,16 @@ static void prepare(ir_module *m, void *context)
         if (!job->options->keep_names)
             ir_remove(m, name);
     list_resources(m, job);
+    if (glsl_version_is_es(job->options->version)) {
+        const uint32_t *readers = ir_split_images(m);
+        array_for_each (next, &job->resources)
+            next->reader = readers[next->id];
+    }
     job->push_vectors = ir_flatten_blocks(m);
-    pair_lone_textures(m);
+    ir_simplify_wide_casts(m);
+    ir_pair_lone_textures(m);
+    if (glsl_version_is_es(job->options->version))
+        ir_unroll_binding_arrays(m);
 
     /* Before version 1.4, SPIRV-Cross declares every variable and not only the entry point's. */
     m->version = (uint32_t)min_u64(m->version, 0x10300);
@@ -129,6 +107,8 @@ static shoal_status take_units(translation *job, spvc_compiler compiler, resourc
 {
     uint32_t *next_unit = &job->units[variable.kind];
     spvc_compiler_set_decoration(compiler, variable.id, SpvDecorationBinding, *next_unit);
+    if (variable.reader)
+        spvc_compiler_set_decoration(compiler, variable.reader, SpvDecorationBinding, *next_unit);
     for (uint32_t i = 0; i < variable.elements; i++) {
         shoal_glsl_slot slot = {variable.kind, (*next_unit)++, variable.binding, i,
                                 sampler ? sampler->binding : SHOAL_GLSL_NONE};

@@ -1,6 +1,6 @@
 /* OpenGL has no push constants, and GLSL for ES has no layouts but std140 and std430. What does
  * not fit is declared as plain words, and each access to it works out its own offset. */
-#include "compile/cross/flatten.h"
+#include "compile/cross/passes.h"
 
 #include <shoal/glsl.h>
 
@@ -43,11 +43,6 @@ static _Noreturn void refuse(ir_module *m, const char *what)
 static uint32_t scalar_words(const ir_module *m, const ir_inst *type)
 {
     return ir_scalar_type(m, type)->args[0] / 32;
-}
-
-static uint32_t cast(ir_module *m, uint32_t type, uint32_t value)
-{
-    return ir_def(m, value)->type == type ? value : ir_emit(m, SpvOpBitcast, type, value);
 }
 
 static const ir_member *members_of(flattening *f, const ir_inst *type)
@@ -95,7 +90,7 @@ static place follow_index(flattening *f, place from, uint32_t index)
 
     uint32_t u32 = ir_u32_type(m);
     bool is_word = ir_type_of(m, index)->args[0] == 32;
-    index = is_word ? cast(m, u32, index) : ir_emit(m, SpvOpUConvert, u32, index);
+    index = is_word ? ir_cast(m, u32, index) : ir_emit(m, SpvOpUConvert, u32, index);
     uint32_t step = ir_emit(m, SpvOpIMul, u32, index, ir_u32(m, stride_of(m, &from)));
     from.varying = from.varying ? ir_emit(m, SpvOpIAdd, u32, from.varying, step) : step;
     return part_of(f, from, 0);
@@ -132,12 +127,6 @@ static bool is_scalar(const ir_inst *type)
     return type->op == SpvOpTypeInt || type->op == SpvOpTypeFloat;
 }
 
-/* The type that GLSL can make from, or break into, a uvec2. */
-static uint32_t packed_type(ir_module *m, const ir_inst *wide)
-{
-    return wide->op == SpvOpTypeFloat ? wide->id : ir_intern(m, SpvOpTypeInt, 0, IR_WORDS(64, 0));
-}
-
 static uint32_t load(flattening *f, const place *from)
 {
     ir_module *m = f->m;
@@ -154,12 +143,12 @@ static uint32_t load(flattening *f, const place *from)
     }
     uint32_t low = ir_load(m, word_pointer(f, from, 0));
     if (scalar_words(m, type) == 1)
-        return cast(m, type->id, low);
+        return ir_cast(m, type->id, low);
     uint32_t u32 = ir_u32_type(m);
-    uint32_t high = cast(m, u32, ir_load(m, word_pointer(f, from, 1)));
-    low = cast(m, u32, low);
+    uint32_t high = ir_cast(m, u32, ir_load(m, word_pointer(f, from, 1)));
+    low = ir_cast(m, u32, low);
     uint32_t pair = ir_emit(m, SpvOpCompositeConstruct, ir_vector_type(m, u32, 2), low, high);
-    return cast(m, type->id, cast(m, packed_type(m, type), pair));
+    return ir_cast(m, type->id, pair);
 }
 
 static void store(flattening *f, const place *to, uint32_t value)
@@ -176,10 +165,10 @@ static void store(flattening *f, const place *to, uint32_t value)
     uint32_t u32 = ir_u32_type(m);
     uint32_t words = scalar_words(m, type);
     if (words == 2)
-        value = cast(m, ir_vector_type(m, u32, 2), cast(m, packed_type(m, type), value));
+        value = ir_cast(m, ir_vector_type(m, u32, 2), value);
     for (uint32_t i = 0; i < words; i++) {
         uint32_t word = words == 2 ? ir_emit(m, SpvOpCompositeExtract, u32, value, i) : value;
-        word = cast(m, to->block->word, word);
+        word = ir_cast(m, to->block->word, word);
         ir_emit(m, SpvOpStore, 0, word_pointer(f, to, i), word);
     }
 }
@@ -197,7 +186,7 @@ static void rewrite_atomic(flattening *f, ir_inst *atomic, const place *at)
     /* The values come last, after the scope and one or two sets of semantics. */
     atomic->args[0] = word_pointer(f, at, 0);
     for (uint32_t i = atomic->op == SpvOpAtomicCompareExchange ? 4 : 3; i < atomic->count; i++)
-        atomic->args[i] = cast(m, word, atomic->args[i]);
+        atomic->args[i] = ir_cast(m, word, atomic->args[i]);
     if (atomic->type && atomic->type != word)
         ir_rewrite(m, atomic, SpvOpBitcast,
                    IR_WORDS(ir_emit_words(m, atomic->op, word, ir_args(atomic))));

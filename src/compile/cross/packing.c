@@ -1,5 +1,5 @@
 /* The rules of OpenGL 4.6, section 7.6.2.2, "Standard Uniform Block Layout". */
-#include "compile/cross/flatten.h"
+#include "compile/cross/passes.h"
 
 /* An alignment of 0 says that the decorations differ from the rules. */
 typedef struct extent {

@@ -1,0 +1,184 @@
+/* Rewrites of what SPIRV-Cross, OpenGL or OpenGL ES cannot take as it is. */
+#include "compile/cross/passes.h"
+
+/* The module's type with these operands, which is added if need be. */
+static uint32_t opaque_type(ir_module *m, SpvOp op, ir_words args)
+{
+    ir_for_each (type, m, IR_GLOBALS)
+        if (type->op == op && (args.count == 0 || type->args[0] == args.items[0]))
+            return type->id;
+    return ir_global(m, op, 0, args);
+}
+
+void ir_pair_lone_textures(ir_module *m)
+{
+    uint32_t sampler = 0;
+    ir_for_each (inst, m, IR_CODE) {
+        if (inst->op != SpvOpImageFetch && inst->op != SpvOpImageQuerySizeLod &&
+            inst->op != SpvOpImageQueryLevels)
+            continue;
+        const ir_inst *image = ir_def(m, inst->args[0]);
+        if (image->op == SpvOpImage)
+            continue;
+        if (!sampler)
+            sampler = ir_variable(m, SpvStorageClassUniformConstant,
+                                  opaque_type(m, SpvOpTypeSampler, IR_NO_WORDS));
+        uint32_t pair_type = opaque_type(m, SpvOpTypeSampledImage, IR_WORDS(image->type));
+        m->cursor = inst;
+        uint32_t pair = ir_emit(m, SpvOpSampledImage, pair_type, image->id, ir_load(m, sampler));
+        inst->args[0] = ir_emit(m, SpvOpImage, image->type, pair);
+    }
+}
+
+/* The one 64-bit type of its kind that SPIRV-Cross can make from, or break into, a uvec2. */
+static uint32_t packed_type(ir_module *m, const ir_inst *wide)
+{
+    return wide->op == SpvOpTypeFloat ? wide->id : ir_intern(m, SpvOpTypeInt, 0, IR_WORDS(64, 0));
+}
+
+static uint32_t split_lanes(ir_module *m, uint32_t value)
+{
+    const ir_inst *type = ir_type_of(m, value);
+    const ir_inst *wide = ir_scalar_type(m, type);
+    uint32_t lanes = ir_lanes(type);
+    uint32_t pairs[2];
+    for (uint32_t i = 0; i < lanes; i++) {
+        uint32_t lane = lanes == 1 ? value : ir_emit(m, SpvOpCompositeExtract, wide->id, value, i);
+        pairs[i] = ir_cast(m, ir_vector_type(m, ir_u32_type(m), 2),
+                           ir_cast(m, packed_type(m, wide), lane));
+    }
+    return lanes == 1 ? pairs[0]
+                      : ir_emit(m, SpvOpCompositeConstruct, ir_vector_type(m, ir_u32_type(m), 4),
+                                pairs[0], pairs[1]);
+}
+
+static uint32_t join_lanes(ir_module *m, const ir_inst *type, uint32_t value)
+{
+    const ir_inst *wide = ir_scalar_type(m, type);
+    uint32_t lanes = ir_lanes(type);
+    uint32_t pair_type = ir_vector_type(m, ir_u32_type(m), 2);
+    uint32_t words = ir_cast(m, ir_vector_type(m, ir_u32_type(m), 2 * lanes), value);
+    uint32_t joined[2];
+    for (uint32_t i = 0; i < lanes; i++) {
+        uint32_t pair =
+            lanes == 1 ? words
+                       : ir_emit(m, SpvOpVectorShuffle, pair_type, words, words, 2 * i, 2 * i + 1);
+        joined[i] = ir_cast(m, wide->id, ir_cast(m, packed_type(m, wide), pair));
+    }
+    return lanes == 1 ? joined[0]
+                      : ir_emit(m, SpvOpCompositeConstruct, type->id, joined[0], joined[1]);
+}
+
+void ir_simplify_wide_casts(ir_module *m)
+{
+    ir_for_each (inst, m, IR_CODE) {
+        if (inst->op != SpvOpBitcast)
+            continue;
+        const ir_inst *to = ir_def(m, inst->type);
+        uint32_t lanes = ir_lanes(ir_type_of(m, inst->args[0]));
+        if (lanes == ir_lanes(to))
+            continue;
+        m->cursor = inst;
+        uint32_t value = lanes < ir_lanes(to) ? ir_cast(m, to->id, split_lanes(m, inst->args[0]))
+                                              : join_lanes(m, to, inst->args[0]);
+        ir_rewrite(m, inst, SpvOpCopyObject, IR_WORDS(value));
+    }
+}
+
+/* Whether the result is a pointer or a handle that comes from the first operand. */
+static bool leads_on(const ir_module *m, const ir_inst *inst)
+{
+    SpvOp type = inst->type ? ir_def(m, inst->type)->op : SpvOpNop;
+    return (type == SpvOpTypePointer || type == SpvOpTypeImage || type == SpvOpTypeSampledImage) &&
+           (ir_is_chain(inst) || inst->op == SpvOpLoad || inst->op == SpvOpCopyObject ||
+            inst->op == SpvOpSampledImage || inst->op == SpvOpImage ||
+            inst->op == SpvOpImageTexelPointer);
+}
+
+/* The instruction that takes the first step from a variable towards what `access` uses. */
+static const ir_inst *first_step(const ir_module *m, const ir_inst *access)
+{
+    bool uses_resource = access->op == SpvOpLoad || access->op == SpvOpStore ||
+                         access->op == SpvOpArrayLength || ir_is_atomic(access) ||
+                         (access->op > SpvOpSampledImage && access->op <= SpvOpImageQuerySamples);
+    if (!uses_resource || leads_on(m, access))
+        return NULL;
+    const ir_inst *step = NULL;
+    const ir_inst *from = ir_def(m, access->args[0]);
+    for (; leads_on(m, from); from = ir_def(m, from->args[0]))
+        step = from;
+    return from->op == SpvOpVariable ? step : NULL;
+}
+
+/* Emits `inst` and the steps that lead to it again, with one operand of `first` changed. */
+static uint32_t retrace(ir_module *m, const ir_inst *inst, const ir_inst *first, uint32_t operand,
+                        uint32_t value)
+{
+    uint32_t *args = arena_copy(&m->scratch, inst->args, inst->count * sizeof *args);
+    if (inst == first)
+        args[operand] = value;
+    else
+        args[0] = retrace(m, ir_def(m, args[0]), first, operand, value);
+    return ir_emit_words(m, inst->op, inst->type, (ir_words){args, inst->count});
+}
+
+void ir_unroll_binding_arrays(ir_module *m)
+{
+    ir_for_each (inst, m, IR_CODE) {
+        m->block = inst->op == SpvOpLabel ? inst : m->block;
+        const ir_inst *step = first_step(m, inst);
+        if (!step || !ir_is_chain(step) || step->count < 2 ||
+            !ir_decoration(m, step->args[0], IR_WHOLE, SpvDecorationBinding) ||
+            ir_pointee(m, step->args[0])->op != SpvOpTypeArray ||
+            ir_constant_bits(m, step->args[1], &(uint64_t){0}))
+            continue;
+
+        m->cursor = inst;
+        uint32_t index = ir_cast(m, ir_u32_type(m), step->args[1]);
+        uint32_t value = inst->type ? ir_null(m, inst->type) : 0;
+        for (uint32_t i = 0; i < ir_length(m, ir_pointee(m, step->args[0])); i++) {
+            uint32_t element = ir_u32(m, i);
+            ir_branch branch = ir_if(m, ir_emit(m, SpvOpIEqual, ir_bool_type(m), index, element));
+            value = ir_end_if(m, branch, retrace(m, inst, step, 1, element), value);
+        }
+        if (value)
+            ir_rewrite(m, inst, SpvOpCopyObject, IR_WORDS(value));
+        else
+            ir_remove(m, inst);
+    }
+    ir_repair_phis(m);
+}
+
+static bool can_be_read_and_written(const ir_inst *image_type)
+{
+    uint32_t format = image_type->args[6];
+    return format == SpvImageFormatR32f || format == SpvImageFormatR32i ||
+           format == SpvImageFormatR32ui;
+}
+
+uint32_t *ir_split_images(ir_module *m)
+{
+    const ir_use *uses = ir_find_uses(m);
+    uint32_t *readers = ir_table(m, uint32_t);
+    ir_for_each (inst, m, IR_CODE) {
+        const ir_inst *step = inst->op == SpvOpImageRead ? first_step(m, inst) : NULL;
+        uint32_t image = step ? step->args[0] : 0;
+        if (!step || uses[image].access != SHOAL_ACCESS_READ_WRITE ||
+            can_be_read_and_written(ir_type_of(m, inst->args[0])))
+            continue;
+        if (!readers[image]) {
+            readers[image] = ir_global(m, SpvOpVariable, ir_def(m, image)->type,
+                                       IR_WORDS(SpvStorageClassUniformConstant));
+            for (const ir_inst *note = m->ids.items[image].notes; note; note = note->sibling)
+                if (note->op == SpvOpDecorate && (note->args[1] == SpvDecorationCoherent ||
+                                                  note->args[1] == SpvDecorationVolatile))
+                    ir_decorate(m, readers[image], IR_WHOLE, note->args[1], IR_NO_WORDS);
+            ir_inst *promise = ir_decoration(m, image, IR_WHOLE, SpvDecorationRestrict);
+            if (promise)
+                ir_remove(m, promise);
+        }
+        m->cursor = inst;
+        inst->args[0] = retrace(m, ir_def(m, inst->args[0]), step, 0, readers[image]);
+    }
+    return readers;
+}

@@ -1,0 +1,43 @@
+/* The rewrites that come before SPIRV-Cross. */
+#ifndef SHOAL_COMPILE_CROSS_PASSES_H
+#define SHOAL_COMPILE_CROSS_PASSES_H
+
+#include "compile/spirv/passes.h"
+
+static inline bool ir_is_storage_block(const ir_module *m, const ir_inst *variable)
+{
+    return variable->args[0] == SpvStorageClassStorageBuffer ||
+           ir_decoration(m, ir_binding_type(m, variable)->id, IR_WHOLE, SpvDecorationBufferBlock);
+}
+
+/* The value's bits as `type`, which it may have already. */
+static inline uint32_t ir_cast(ir_module *m, uint32_t type, uint32_t value)
+{
+    return ir_def(m, value)->type == type ? value : ir_emit(m, SpvOpBitcast, type, value);
+}
+
+/* packing.c: whether a block is laid out as std140, or else std430, would do it. */
+bool ir_is_standard_layout(ir_module *m, const ir_inst *block, bool std140);
+
+/* flatten.c: turns the push constants, and each block whose layout OpenGL's GLSL cannot declare,
+ * into an array of words. Gives the length of the push constants in uvec4. */
+uint32_t ir_flatten_blocks(ir_module *m);
+
+/* legalise.c has the rest. */
+
+/* OpenGL has no texture without a sampler, so one that is only fetched from or measured is paired
+ * with a sampler that has no binding. */
+void ir_pair_lone_textures(ir_module *m);
+
+/* SPIRV-Cross writes most casts between one 64-bit lane and two 32-bit ones as conversions. */
+void ir_simplify_wide_casts(ir_module *m);
+
+/* ES takes only a constant as the index into an array of bindings, so each element gets a branch.
+ */
+void ir_unroll_binding_arrays(ir_module *m);
+
+/* In ES, a variable may both read and write an image only if that has one 32-bit channel. Others
+ * get a second variable for reading. Gives those, indexed by the first. */
+uint32_t *ir_split_images(ir_module *m);
+
+#endif
