@@ -143,6 +143,18 @@ TEST(invocations_that_leave_a_loop_early_keep_what_they_loaded)
     )}, (shoal_launch){SHOAL_ARGS(shoal_arg_view("data", U32S(1, 2, 3, 4, 5, 6, 7, 8)))});
 }
 
+TEST(a_narrow_workgroup_runs_a_loop_that_would_not_end_for_zero)
+{
+    assert_checks_with((shoal_kernel_desc){.source = WGSL(
+        @group(0) @binding(0) var<storage> starts: array<u32>;
+        @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) {
+            var steps = 0;
+            for (var n = starts[id.x]; n != 1; n = select(n / 2, 3 * n + 1, n % 2 == 1)) { steps++; }
+            check(steps == 111);
+        }
+    )}, (shoal_launch){SHOAL_ARGS(shoal_arg_view("starts", U32S(27)))});
+}
+
 TEST(assignments_update_in_place)
 {
     assert_checks(MAIN(
@@ -295,19 +307,20 @@ TEST(built_in_values_describe_the_grid)
 
 int main(void)
 {
-        const struct CMUnitTest tests[] = {
-            DEVICE_TEST(declarations_come_in_any_order_and_shadow),
-            DEVICE_TEST(template_lists_are_told_from_comparisons),
-            DEVICE_TEST(names_may_be_unicode_and_comments_nest),
-            DEVICE_TEST(branches_and_switches_choose),
-            DEVICE_TEST(loops_break_and_continue),
-            DEVICE_TEST(invocations_that_leave_a_loop_early_keep_what_they_loaded),
-            DEVICE_TEST(assignments_update_in_place),
-            DEVICE_TEST(evaluation_goes_from_left_to_right),
-            DEVICE_TEST(pointers_reach_any_part_of_any_variable),
-            DEVICE_TEST(overrides_take_typed_constants),
-            DEVICE_TEST(the_chosen_entry_point_runs_beside_other_stages),
-            DEVICE_TEST(built_in_values_describe_the_grid),
-        };
-        return RUN_DEVICE_TESTS(tests);
+    const struct CMUnitTest tests[] = {
+        DEVICE_TEST(declarations_come_in_any_order_and_shadow),
+        DEVICE_TEST(template_lists_are_told_from_comparisons),
+        DEVICE_TEST(names_may_be_unicode_and_comments_nest),
+        DEVICE_TEST(branches_and_switches_choose),
+        DEVICE_TEST(loops_break_and_continue),
+        DEVICE_TEST(invocations_that_leave_a_loop_early_keep_what_they_loaded),
+        DEVICE_TEST(a_narrow_workgroup_runs_a_loop_that_would_not_end_for_zero),
+        DEVICE_TEST(assignments_update_in_place),
+        DEVICE_TEST(evaluation_goes_from_left_to_right),
+        DEVICE_TEST(pointers_reach_any_part_of_any_variable),
+        DEVICE_TEST(overrides_take_typed_constants),
+        DEVICE_TEST(the_chosen_entry_point_runs_beside_other_stages),
+        DEVICE_TEST(built_in_values_describe_the_grid),
+    };
+    return RUN_DEVICE_TESTS(tests);
 }

@@ -27,11 +27,33 @@ static uint32_t count_steps(ir_module *m, uint32_t steps)
     return taken;
 }
 
-void ir_watch_loops(ir_module *m, uint32_t report)
+/* The lanes that fill out a row's last vector run loops too, and one that never ends for them would
+ * spend the budget. They are known by their loads, which give zero unless the address is constant.
+ */
+static void call_in_real_lanes(ir_module *m, const ir_inst *kernel, uint32_t report, uint32_t width)
+{
+    enum { WIDEST_VECTOR = 16 };
+    if (width % WIDEST_VECTOR == 0) {
+        ir_emit(m, SpvOpFunctionCall, kernel->type, kernel->id);
+        return;
+    }
+    uint32_t word = ir_u32_type(m);
+    uint32_t one = ir_u32(m, 1);
+    uint32_t mark = ir_u32(m, REPORT_LANE_MARK);
+    ir_emit(m, SpvOpStore, 0, ir_report_word(m, report, mark), one);
+    uint32_t flag = ir_load(m, ir_report_word(m, report, ir_u32(m, REPORT_LOOP_CUT)));
+    uint32_t zero = ir_emit(m, SpvOpShiftRightLogical, word, flag, one);
+    uint32_t seen = ir_load(m, ir_report_word(m, report, ir_emit(m, SpvOpIAdd, word, mark, zero)));
+    ir_branch real = ir_if(m, ir_emit(m, SpvOpIEqual, ir_bool_type(m), seen, one));
+    ir_emit(m, SpvOpFunctionCall, kernel->type, kernel->id);
+    ir_end_if(m, real, 0, 0);
+}
+
+void ir_watch_loops(ir_module *m, uint32_t report, uint32_t group_width)
 {
     ir_inst *kernel = ir_entry(m);
     uint32_t entry = ir_begin_function(m, kernel->type, 0, NULL);
-    ir_emit(m, SpvOpFunctionCall, kernel->type, kernel->id);
+    call_in_real_lanes(m, kernel, report, group_width);
 
     /* The count comes from memory, so that the driver cannot work the loop out. */
     uint32_t flag = ir_report_word(m, report, ir_u32(m, REPORT_LOOP_CUT));

@@ -67,7 +67,7 @@ static void lower(ir_module *m, void *context)
             ir_lower_prints(m, report);
         if (job->env->limits[SHOAL_LIMIT_LOOP_STEPS]) {
             ir_add_loop_exits(m, report);
-            ir_watch_loops(m, report);
+            ir_watch_loops(m, report, group_size[0]);
         }
     }
     if (job->options->split_grid)

@@ -18,12 +18,13 @@ typedef struct grid_piece {
 } grid_piece;
 
 /* The words of the storage block through which a kernel reports to the host. They start as zero.
- * A kernel that does not print needs only the first. */
+ * A kernel that does not print needs only the first two. */
 enum {
-    REPORT_LOOP_CUT, /* Not zero if the driver ended a loop early. */
-    REPORT_CLAIMED,  /* Words that messages have asked for. */
-    REPORT_WRITTEN,  /* Words that hold messages. */
-    REPORT_DROPPED,  /* Messages that did not fit: 64 bits, the low word first. */
+    REPORT_LOOP_CUT,  /* Not zero if the driver ended a loop early. */
+    REPORT_LANE_MARK, /* The kernel sets it to 1, to tell its real invocations by. */
+    REPORT_CLAIMED,   /* Words that messages have asked for. */
+    REPORT_WRITTEN,   /* Words that hold messages. */
+    REPORT_DROPPED,   /* Messages that did not fit: 64 bits, the low word first. */
     /* To the end of the view: a format's index, then its numbers as format_message() takes them. */
     REPORT_MESSAGES = REPORT_DROPPED + 2
 };

@@ -84,7 +84,7 @@ uint32_t ir_report_word(ir_module *m, uint32_t report, uint32_t index);
 void ir_lower_prints(ir_module *m, uint32_t report);
 
 /* loops.c: makes the kernel report it if the driver ends a loop early. */
-void ir_watch_loops(ir_module *m, uint32_t report);
+void ir_watch_loops(ir_module *m, uint32_t report, uint32_t group_width);
 
 /* exits.c: works round the same drivers' loss of values at the exits of loops. */
 void ir_add_loop_exits(ir_module *m, uint32_t report);
