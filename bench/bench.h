@@ -58,6 +58,10 @@ bool next_call(job *j);
 /* The same for a call that waits for its own result, which is timed only alone. */
 bool next_blocking_call(void);
 
+/* A graphics driver lowers the clocks while the host prepares inputs, and CUDA's does not. This has
+ * them raised again after the first call. Every job with an `input` does it. */
+void wake_before_timing(job *j);
+
 /* Records the time of a single call that the work measured itself. */
 void add_time(double microseconds);
 double now_us(void);

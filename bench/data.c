@@ -128,6 +128,7 @@ input make_input_from(job *j, shoal_type type, uint64_t length, const void *host
     for (uint64_t i = 1; i < copies; i++)
         must(shoal_copy(j->stream, shoal_slice(all, i * stride, length),
                         shoal_slice(all, 0, length)));
+    wake_before_timing(j);
     return (input){host, all, length, stride, copies};
 }
 

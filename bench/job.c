@@ -32,6 +32,7 @@ static struct {
     jmp_buf escape;
     shoal_status failure;
     owned *owned;
+    job *to_wake;
     phase phase;
     unsigned calls_made; /* In the sample under way. */
     double start;
@@ -159,6 +160,32 @@ static bool phase_is_over(void)
            (samples->count >= least && samples->spent >= current.budget);
 }
 
+void wake_before_timing(job *j)
+{
+    if (shoal_device_get_info(j->device)->kind != SHOAL_DEVICE_SOFTWARE)
+        current.to_wake = j;
+}
+
+/* Keeps the device busy, for up to a second, until it is about as quick as it has ever been. The
+ * first time, it takes half a second to learn how quick that is. */
+static void wake(job *j)
+{
+    static double quickest = 1e9, least_us = 5e5;
+    shoal_map_desc load = {make_view(j, SHOAL_U32, 1 << 24, NULL), .expression = "x + 1u"};
+    for (double first_start = now_us(), spent = 0; spent < 1e6;) {
+        double start = now_us();
+        for (int i = 0; i < 16; i++)
+            must(shoal_map(j->stream, &load));
+        must(shoal_finish(j->stream));
+        double time = now_us() - start;
+        quickest = time < quickest ? time : quickest;
+        spent = start + time - first_start;
+        if (spent >= least_us && time < 1.1 * quickest)
+            break;
+    }
+    least_us = 0;
+}
+
 /* With no stream to wait for, the calls are blocking ones. */
 static bool advance(shoal_stream *stream)
 {
@@ -172,6 +199,8 @@ static bool advance(shoal_stream *stream)
             bool runs_follow = stream && elapsed < current.budget;
             if (current.phase == RUNS_OF_CALLS || (current.phase == SINGLES && !runs_follow))
                 return false;
+            if (current.phase == WARMING && current.to_wake)
+                wake(current.to_wake);
             current.phase++;
         }
     }
