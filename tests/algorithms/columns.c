@@ -162,7 +162,8 @@ column make_column(shoal_type type, extent place, spread values)
 
 column output_for(shoal_type type, extent place)
 {
-    return column_of(type, (extent){place.length + place.spare, place.skip + place.length % 5 / 3}, NULL);
+    return column_of(type, (extent){place.length + place.spare, place.skip + place.length % 5 / 3},
+                     NULL);
 }
 
 void assert_column(column got, const uint64_t *expected, uint64_t length)
@@ -216,7 +217,7 @@ static void check_at(extent_check *check, const void *user, extent place)
     release_columns();
 }
 
-/* Tiles are powers of two, and windows of tiles are one tile less than a power of two. */
+/* Small tiles are powers of two, and their windows are one tile less than a power of two. */
 static void sweep_lengths(extent_check *check, const void *user, uint32_t spare)
 {
     check_at(check, user, (extent){0, 0, spare});
@@ -241,9 +242,9 @@ void sweep_strategies(extent_check *check, const void *user, bool looks_back)
     force(FORCE_SINGLE_PASS | FORCE_NO_SUBGROUPS | FORCE_ADDRESSES);
     sweep_lengths(check, user, 1);
     force(FORCE_FALLBACK | FORCE_LARGE_TILES);
-    for (uint32_t length = 4095; length < 40000; length = 2 * length + 1)
-        for (uint32_t more = 0; more < 3; more++)
-            check_at(check, user, (extent){length + more, more & 1});
+    for (uint32_t edge = 1024; edge <= 20 * 1024; edge += 1024)
+        for (uint32_t length = edge - 1; length <= edge + 1; length++)
+            check_at(check, user, (extent){length, length == edge - 1 ? 4 : 0});
     force(0);
     check_at(check, user, (extent){is_software() ? 5000 : 5000011});
 }

@@ -1,6 +1,6 @@
 // An entry passes a value to other workgroups of the same dispatch. It starts as zeros, and is
-// written with only one value: half a word of it in each word, and READY in all of them. So it needs
-// no fence and no 64-bit atomics, and cannot be taken for whole when it is torn.
+// written with only one value: half a word of it in each word, and READY in all of them. So it
+// needs no fence and no 64-bit atomics, and cannot be taken for whole when it is torn.
 
 const uint READY = 0x10000u;
 

@@ -71,6 +71,32 @@ GROUP_VALUE GROUP_OWN(_scan_teams)(GROUP_VALUE value)
     return before;
 }
 
+#if SUBGROUP_SIZE * SUBGROUP_SIZE >= THREADS && GROUP_IS_SUM
+
+// Each subgroup adds up the teams' totals, one to a lane, which takes the fewest registers.
+uint GROUP_OWN(_lanes_total)()
+{
+    return gl_SubgroupInvocationID < TEAMS ? GROUP_OWN(_team_totals)[THREAD % TEAMS] : 0u;
+}
+
+uint GROUP_OWN(_scan)(uint value, out uint total)
+{
+    uint in_team = GROUP_OWN(_scan_teams)(value), team_total = GROUP_OWN(_lanes_total)();
+    total = subgroupAdd(team_total);
+    return in_team + subgroupAdd(gl_SubgroupInvocationID < gl_SubgroupID ? team_total : 0u);
+}
+
+uint GROUP_OWN(_reduce)(uint value)
+{
+    value = subgroupAdd(value);
+    if (subgroupElect())
+        GROUP_OWN(_team_totals)[gl_SubgroupID] = value;
+    barrier();
+    return subgroupAdd(GROUP_OWN(_lanes_total)());
+}
+
+#else
+
 GROUP_VALUE GROUP_OWN(_scan)(GROUP_VALUE value, out GROUP_VALUE total)
 {
     GROUP_VALUE in_team = GROUP_OWN(_scan_teams)(value), before_team = GROUP_IDENTITY;
@@ -84,20 +110,12 @@ GROUP_VALUE GROUP_OWN(_scan)(GROUP_VALUE value, out GROUP_VALUE total)
 
 GROUP_VALUE GROUP_OWN(_reduce)(GROUP_VALUE value)
 {
-#if SUBGROUP_SIZE && GROUP_IS_SUM
-    uint total = subgroupAdd(value);
-    if (subgroupElect())
-        GROUP_OWN(_team_totals)[gl_SubgroupID] = total;
-    barrier();
-    total = 0u;
-    [[unroll]] for (uint team = 0u; team < TEAMS; team++)
-        total += GROUP_OWN(_team_totals)[team];
-#else
     GROUP_VALUE total;
     GROUP_OWN(_scan)(value, total);
-#endif
     return total;
 }
+
+#endif
 
 #undef GROUP_NAME
 #undef GROUP_VALUE

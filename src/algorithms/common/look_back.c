@@ -28,8 +28,9 @@ static bool wants_single_pass(const shoal_device *device)
     return device->info.kind != SHOAL_DEVICE_SOFTWARE;
 }
 
-static shoal_status prime(shoal_stream *stream, const look_back *chain, const pass *work)
+shoal_status look_back_prime(shoal_stream *stream, look_back *chain, const pass *work)
 {
+    chain->primed = true;
     chain->arguments->mode = ONLY_PUBLISH;
     TRY(pass_run(stream, work));
     if (work->groups <= window_tiles(work) || wants_single_pass(stream->device))
@@ -47,8 +48,8 @@ shoal_status look_back_run(shoal_stream *stream, look_back *chain, pass *work)
     bool progresses = device_has(device, SHOAL_FEATURE_FORWARD_PROGRESS);
     chain->arguments->patience = hostile ? 0 : progresses ? PATIENCE_WITH_PROGRESS : PATIENCE;
 
-    if (!chain->primed && (chain->needs_total || (work->groups > 1 && !wants_single_pass(device))))
-        TRY(prime(stream, chain, work));
+    if (!chain->primed && work->groups > 1 && !wants_single_pass(device))
+        TRY(look_back_prime(stream, chain, work));
     chain->primed = true;
     chain->arguments->mode = (hostile ? LAST_FIRST : 0) | (chain->in_place ? IN_PLACE : 0);
     return pass_run(stream, work);

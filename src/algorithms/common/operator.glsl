@@ -182,7 +182,7 @@ State combine(State a, State b)
     Result rank_a = Result(a.FIRST_OF), rank_b = Result(b.FIRST_OF);
     bool lower_rank = less(rank_b, rank_a), tied = rank_a == rank_b;
     bool lower_value = less(Value(b.SECOND_OF), Value(a.SECOND_OF));
-    bool b_wins = lower_rank || (tied && lower_value);
+    bool wins_tie = tied && lower_value, b_wins = lower_rank || wins_tie;
     return b_wins ? b : a;
 }
 

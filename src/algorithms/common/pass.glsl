@@ -59,7 +59,8 @@ uvec2 item_address(uint slot, uint index, uint size)
 {
     uvec2 place = args.places[slot];
     uint shift = uint(findLSB(size));
-    return add(uvec2(place.x & ~(size - 1u), place.y), uvec2(index << shift, index >> (32u - shift)));
+    place.x &= ~(size - 1u);
+    return add(place, uvec2(index << shift, index >> (32u - shift)));
 }
 
 #define VIEW(name, slot, qualifiers, words)                                                        \

@@ -8,7 +8,8 @@
 bool passes(BITS(IN_TYPE) x, uint i)
 {
     BITS(IN_TYPE) low = BITS(IN_TYPE)(args.params[0]), span = BITS(IN_TYPE)(args.params[1]);
-    bool inside = !less(span, subtract(total_key(x, IN_TYPE), low)), empty = args.params[2].x != 0u;
-    return inside && !empty;
+    bool inside = !less(span, subtract(total_key(x, IN_TYPE), low));
+    bool possible = args.params[2].x == 0u;
+    return inside && possible;
 }
 #endif

@@ -5,15 +5,15 @@ enum { VECTOR_BYTES = 16 };
 /* Software drivers gain nothing from long unrolled code, and are slow to compile it. */
 static const tile_shape software_shape = {128, 2};
 
-static tile_shape choose_shape(const shoal_device *device, const tile_tuning *tuning,
-                               uint64_t bytes)
+static const tile_shape *choose_shape(const shoal_device *device, const tile_tuning *tuning,
+                                      uint64_t bytes)
 {
     if (is_forced(device, FORCE_LARGE_TILES))
-        return tuning->large;
+        return &tuning->large;
     if (device->info.kind == SHOAL_DEVICE_SOFTWARE)
-        return software_shape;
-    return bytes <= tuning->small_bytes * pass_compute_units(device) ? tuning->small
-                                                                     : tuning->large;
+        return &software_shape;
+    bool is_small = bytes <= tuning->small_bytes * pass_compute_units(device);
+    return is_small ? &tuning->small : &tuning->large;
 }
 
 static uint64_t misalignment(shoal_view view, uint32_t lanes)
@@ -41,7 +41,9 @@ pass tile_pass(const shoal_device *device, const tiling *views)
     for (const shoal_view *view = others; view < end; view++)
         ragged |= !fits_vectors(*view, lanes, lead);
 
-    tile_shape shape = choose_shape(device, views->tuning, views->in.length / lanes * VECTOR_BYTES);
+    const tile_shape *chosen =
+        choose_shape(device, views->tuning, views->in.length / lanes * VECTOR_BYTES);
+    tile_shape shape = *chosen;
     shape.threads = pass_threads(device, shape.threads);
     /* The rest is for padding and for the scans of group.glsl. */
     uint64_t room = device_limit(device, SHOAL_LIMIT_SHARED_BYTES) * 3 / 4;
@@ -52,6 +54,8 @@ pass tile_pass(const shoal_device *device, const tiling *views)
         views->shader,
         .options = {[TILE_ROWS] = shape.rows, [TILE_LANES] = lanes, [TILE_RAGGED] = ragged},
         .threads = shape.threads, .lengths = {views->in}, .checks_counts = true};
+    if (views->looks_ahead && chosen == &views->tuning->large && !ragged)
+        work.options[TILE_AHEAD] = pass_compute_units(device);
     work.groups = max_u64(divide_up(views->in.length + lead, tile_length(&work)), 1);
     return work;
 }

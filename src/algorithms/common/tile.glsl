@@ -7,6 +7,7 @@
 //
 // ROWS, LANES  the tile's shape; LANES is 4, or 2 if any tiled view has 64-bit elements
 // RAGGED       some input cannot be read in the leader's vectors, so all are read by elements
+// AHEAD        how many tiles on to warm the cache, as ahead.glsl does; or 0
 //
 // TILE_INPUT(name, slot, words) declares
 //     void name_load(Tile tile, out Bits items[ITEMS])
@@ -95,10 +96,10 @@ uint live_vector(Tile tile, uint row)
 #define JOIN(a, i) a[i], a[i + 1u]
 #endif
 
-#define GET_LANE_1(vector, lane) vector[lane]
-#define GET_LANE_2(vector, lane) uvec2(vector[2u * lane], vector[2u * lane + 1u])
-#define SET_LANE_1(vector, lane, value) vector[lane] = value
-#define SET_LANE_2(vector, lane, value) vector[2u * lane] = value.x, vector[2u * lane + 1u] = value.y
+#define GET_LANE_1(v, lane) v[lane]
+#define GET_LANE_2(v, lane) uvec2(v[2u * lane], v[2u * lane + 1u])
+#define SET_LANE_1(v, lane, value) v[lane] = value
+#define SET_LANE_2(v, lane, value) v[2u * lane] = value.x, v[2u * lane + 1u] = value.y
 
 #if RAGGED
 

@@ -7,8 +7,8 @@
 
 /* A tiled shader's options start with these, and its own start at pass.options[TILE_OWN_OPTIONS].
  */
-#define TILE_OPTIONS PASS_OPTIONS, "ROWS", "LANES", "RAGGED"
-enum { TILE_ROWS, TILE_LANES, TILE_RAGGED, TILE_OWN_OPTIONS };
+#define TILE_OPTIONS PASS_OPTIONS, "ROWS", "LANES", "RAGGED", "AHEAD"
+enum { TILE_ROWS, TILE_LANES, TILE_RAGGED, TILE_AHEAD, TILE_OWN_OPTIONS };
 
 /* A workgroup of `threads` takes `rows` vectors of 16 bytes each. Both are powers of two. */
 typedef struct tile_shape {
@@ -31,6 +31,7 @@ typedef struct tiling {
     shoal_view leader;     /* The view that the shader's TILE_LEAD is of. */
     shoal_view others[2];  /* The other tiled views, if any. */
     uint32_t shared_bytes; /* The shared memory that each vector needs. */
+    bool looks_ahead;      /* On a long input, the shader is to warm the cache for later tiles. */
 } tiling;
 
 /* Starts a pass with a workgroup for each tile, and at least one. */

@@ -42,7 +42,10 @@ bool less(uint a, uint b)
 
 bool less(uvec2 a, uvec2 b)
 {
-    return a.y == b.y ? a.x < b.x : a.y < b.y;
+    // Named first, because glslang makes a branch of any operand that it would have to work out.
+    bool high_less = a.y < b.y, high_equal = a.y == b.y, low_less = a.x < b.x;
+    bool by_low = high_equal && low_less;
+    return high_less || by_low;
 }
 
 uint add(uint a, uint b)

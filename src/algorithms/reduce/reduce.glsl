@@ -1,6 +1,6 @@
 #version 450
-// Reduces a view in one dispatch. Workgroups stride over the tiles and each leaves a partial result.
-// The last to finish combines those in a fixed order, so none waits and the bits are repeatable.
+// Reduces a view in one dispatch. Workgroups stride over the tiles and each leaves a partial
+// result. The last to finish combines those in a fixed order, so the bits are repeatable.
 // A view that is too long to bind comes in pieces, a dispatch each, which share the partials.
 //
 // HAS_VALUES  argmin or argmax reads values, in place of indices
@@ -105,7 +105,8 @@ void write_results(State state)
 void main()
 {
     check_counts();
-    uint elements = min(max(live_length(0), args.piece_start) - args.piece_start, args.piece_length);
+    uint from_piece = max(live_length(0), args.piece_start) - args.piece_start;
+    uint elements = min(from_piece, args.piece_length);
     State state = IDENTITY;
     for (uint tile = GROUP; tile < tile_count(elements); tile += GROUPS)
         state = combine(state, reduce_items(tile_at(tile, elements), args.piece_start));

@@ -2,8 +2,8 @@
 // Reduces each segment of a view, with the work spread evenly however long the segments are.
 //
 // A short segment goes to a crew of a few threads, sized by the mean length, and a longer one to a
-// whole workgroup. On a long input an earlier dispatch first reduces every tile that lies inside one
-// segment, so that no workgroup is left to read a huge segment alone.
+// whole workgroup. On a long input an earlier dispatch first reduces every tile that lies inside
+// one segment, so that no workgroup is left to read a huge segment alone.
 //
 // STAGE  which of those dispatches this is; the first to run checks the offsets
 //
@@ -85,7 +85,7 @@ void reduce_segments()
 
 #else
 
-// A crew has about BATCH elements for each thread, and takes segments up to MOST_BATCHES times that.
+// A crew has about BATCH elements for each thread, and takes up to MOST_BATCHES times that.
 const uint BATCH = 8u, MOST_BATCHES = 8u, LARGEST_CREW = 32u;
 
 shared State crew_states[THREADS];

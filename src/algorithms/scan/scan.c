@@ -21,13 +21,14 @@ static shoal_status run(shoal_stream *stream, const scan_job *job)
         look_back_arguments chain;
         uint32_t exclusive, unused;
     } arguments = {.exclusive = job->exclusive};
-    pass work = tile_pass(stream->device,
-                          &(tiling){&shader,
-                                    &tuning,
-                                    job->in,
-                                    job->out,
-                                    {job->in},
-                                    .shared_bytes = (uint32_t)shoal_type_size(job->how.type)});
+    tiling views = {&shader,
+                    &tuning,
+                    job->in,
+                    job->out,
+                    {job->in},
+                    .looks_ahead = true,
+                    .shared_bytes = (uint32_t)shoal_type_size(job->how.type)};
+    pass work = tile_pass(stream->device, &views);
     work.arguments = &arguments;
     work.argument_size = sizeof arguments;
     work.views[SLOT_IN] = job->in;

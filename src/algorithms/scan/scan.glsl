@@ -28,6 +28,9 @@ TILE_OUTPUT(results, 2, WORDS(TYPE))
 #define WIDE_STATE (TYPE >= U64)
 #include "algorithms/common/look_back.glsl"
 
+#define AHEAD_VIEW source
+#include "algorithms/common/ahead.glsl"
+
 uint elements;
 Tile tile;
 State states[ITEMS];
@@ -50,7 +53,10 @@ State prepare_tile(uint number)
     return scan_rows(totals);
 }
 
-void settle_tile(State aggregate) {}
+void settle_tile(State aggregate)
+{
+    start_looking_ahead(tile, elements);
+}
 
 void main()
 {
@@ -71,4 +77,5 @@ void main()
         }
     }
     results_store(tile, states);
+    finish_looking_ahead();
 }

@@ -1,4 +1,4 @@
-// Packing a column of a tile into `exchange`, in the order of the output, and writing it from there.
+// Packing a column of a tile into `exchange`, in the output's order, and writing it from there.
 
 uint packed_count()
 {
@@ -6,7 +6,7 @@ uint packed_count()
 }
 
 // The high words of a 64-bit column follow all of its low words.
-const uint HIGH_WORDS = EXCHANGE_ROOM - TILE;
+const uint HIGH_WORDS = TILE;
 
 void put_packed(uint place, uint value)
 {

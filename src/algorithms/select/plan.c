@@ -95,21 +95,28 @@ shoal_status selection_run(shoal_stream *stream, const selection *job)
         uint64_t params[SHOAL_MAX_PARAMS];
         look_back_arguments chain;
     } arguments = {0};
-    pass work = tile_pass(stream->device, &(tiling){&shader,
-                                                    &tuning,
-                                                    job->in,
-                                                    job->mask.buffer ? job->mask : job->in,
-                                                    {job->in, job->values},
-                                                    .shared_bytes = PACKED_BYTES_PER_VECTOR});
+    /* While it waits, a tile with a mask has its elements to load. A partition's hardly waits. */
+    bool looks_ahead = !job->mask.buffer && !job->partitions;
+    shoal_view tested = job->mask.buffer ? job->mask : job->in;
+    tiling views = {
+        &shader,    &tuning, job->in, tested, {job->in, job->values}, PACKED_BYTES_PER_VECTOR,
+        looks_ahead};
+    pass work = tile_pass(stream->device, &views);
     work.arguments = &arguments;
     work.argument_size = sizeof arguments;
     work.options[OPTION_PARTITION] = job->partitions;
     TRY(set_test(stream, job, &work, arguments.params));
 
     column first = first_column(job), second = second_column(job);
-    look_back chain = {&arguments.chain, .wide = second.kind == COLUMN_LENGTHS,
-                       .needs_total = job->partitions};
+    look_back chain = {&arguments.chain, .wide = second.kind == COLUMN_LENGTHS};
     TRY(look_back_begin(stream, &chain, &work));
+    if (job->partitions) {
+        /* With no columns, counting needs few registers and little shared memory. */
+        set_column(&work, 0, (column){COLUMN_NONE});
+        set_column(&work, 1, (column){COLUMN_NONE});
+        TRY(look_back_prime(stream, &chain, &work));
+        work.checks_counts = false;
+    }
     set_column(&work, 0, first);
     set_column(&work, 1, second);
 

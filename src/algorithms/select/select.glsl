@@ -53,7 +53,8 @@ VIEW(count_output, 6, writeonly, 1)
 
 #define ROW_VALUE uint
 #define ROW_COMBINE add
-#define EXCHANGE_ROOM (FIRST_TYPE == U64 || SECOND_TYPE == U64 ? 2u * TILE : TILE)
+#define PACKED_WORDS (FIRST_TYPE == U64 || SECOND_TYPE == U64 ? 2u : 1u)
+#define EXCHANGE_ROOM (FIRST + SECOND > 0 ? PACKED_WORDS * TILE : 0u)
 #include "algorithms/common/rows.glsl"
 
 // A state is the number flagged and, for run lengths, the index of the last of them.
@@ -80,6 +81,9 @@ State combine(State a, State b)
 #define STATE_IS_SUM (SECOND != COLUMN_LENGTHS)
 
 #include "algorithms/common/look_back.glsl"
+
+#define AHEAD_VIEW tested
+#include "algorithms/common/ahead.glsl"
 
 uint elements;
 Tile tile;
@@ -208,6 +212,7 @@ void write_second(State prefix)
 
 void settle_tile(State aggregate)
 {
+    start_looking_ahead(tile, elements);
     flagged_count = uint(aggregate);
     if (packed_count() == 0u)
         return;
@@ -263,4 +268,5 @@ void main()
     barrier();
 #endif
     write_second(prefix);
+    finish_looking_ahead();
 }
