@@ -46,27 +46,47 @@ static void print_device(const shoal_device_info *device)
     puts(device->driver);
 }
 
+/* Which device is chosen is known only once one has opened. */
+static bool print_choice(const options *parsed)
+{
+    shoal_device *device;
+    if (!open_device(parsed, &device))
+        return false;
+    const shoal_device_info *chosen = shoal_device_get_info(device);
+    printf("\nChosen: %s (%s)\n", selector(chosen), chosen->name);
+    if (chosen->backend == SHOAL_BACKEND_CPU)
+        printf(
+            "  Algorithms run as native C. Expressions, images and kernels with no C twin need a "
+            "driver.\n");
+    else if (chosen->native_algorithms)
+        printf("  Kernels and expressions run on this driver, and algorithms as native C.\n");
+    if (*chosen->passed_over)
+        printf("Passed over:\n");
+    for (char *notes = formatted("%s", chosen->passed_over); notes && *notes;)
+        printf("  %s\n", strsep(&notes, "\n"));
+    shoal_device_close(device);
+    return true;
+}
+
 bool command_devices(const options *parsed)
 {
     shoal_device_list *list;
     if (!succeeded(shoal_device_list_create(&list)))
         return false;
 
-    bool done = true;
+    bool done;
     if (option_value(parsed, OPTION_JSON)) {
         json_t *devices = json_array();
         for (size_t i = 0; i < list->count; i++)
             json_array_append_new(devices, json_device(&list->devices[i]));
         done = print_json(devices);
+        for (char *problems = formatted("%s", list->problems); problems && *problems;)
+            fprintf(stderr, "shoal: note: %s\n", strsep(&problems, "\n"));
     } else {
         for (size_t i = 0; i < list->count; i++)
             print_device(&list->devices[i]);
+        done = print_choice(parsed);
     }
-
-    for (char *problems = formatted("%s", list->problems); problems && *problems;)
-        fprintf(stderr, "shoal: note: %s\n", strsep(&problems, "\n"));
-    if (list->count == 0)
-        done = fail(NULL, "no device was found");
     shoal_device_list_destroy(list);
     return done;
 }

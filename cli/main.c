@@ -20,8 +20,8 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
-    {"devices", command_devices, "[--json]", "List the devices, the best first", NULL,
-     OPTION(JSON)},
+    {"devices", command_devices, "[--json]",
+     "List the devices, the best first, and say which is chosen", NULL, OPTION(JSON)},
     {"check", command_check, "KERNEL [--json]",
      "Compile a kernel with no device, and describe its interface", "a kernel",
      COMPILE_OPTIONS | OPTION(JSON) | OPTION(PORTABLE)},

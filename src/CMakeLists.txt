@@ -7,6 +7,27 @@ if(NOT SHOAL_WITH_GL AND NOT SHOAL_WITH_GLES)
   list(FILTER sources EXCLUDE REGEX "/(backend|runtime)/gl/[^/]*$")
 endif()
 
+# Each algorithms/NAME/loops.c is built for every instruction set of base/isa.h and both sizes of
+# element. They are always optimised, since tests of the `cpu` device would otherwise crawl.
+file(GLOB loops CONFIGURE_DEPENDS algorithms/*/loops.c)
+list(REMOVE_ITEM sources ${loops})
+set(instruction_sets baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  list(APPEND instruction_sets avx2 avx512)
+endif()
+set(flags_avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)
+set(flags_avx512 ${flags_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
+foreach(set IN LISTS instruction_sets)
+  foreach(bits 32 64)
+    set(target shoal_loops_${set}_${bits})
+    add_library(${target} OBJECT ${loops})
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include .)
+    target_compile_definitions(${target} PRIVATE LOOPS_ISA=${set} WORD_BITS=${bits})
+    target_compile_options(${target} PRIVATE -O3 -g1 -ffp-contract=off -fno-trapping-math ${flags_${set}})
+    list(APPEND loop_objects $<TARGET_OBJECTS:${target}>)
+  endforeach()
+endforeach()
+
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_shaders.c)
 add_custom_command(OUTPUT ${embedded}
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded} -DROOT=${CMAKE_CURRENT_SOURCE_DIR}
@@ -22,7 +43,8 @@ foreach(backend VULKAN GL GLES)
     SHOAL_WITH_${backend}=$<BOOL:${SHOAL_WITH_${backend}}>)
 endforeach()
 target_compile_options(shoal_objects PRIVATE -fno-semantic-interposition)
-target_link_libraries(shoal_objects PUBLIC shoal_dependencies)
+add_library(shoal_loops STATIC ${loop_objects})
+target_link_libraries(shoal_objects PUBLIC shoal_loops shoal_dependencies)
 
 add_library(shoal SHARED)
 add_library(shoal::shoal ALIAS shoal)

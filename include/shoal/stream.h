@@ -79,8 +79,8 @@ typedef struct shoal_printer {
 SHOAL_API shoal_status shoal_stream_set_printer(shoal_stream *stream, const shoal_printer *printer);
 
 typedef struct shoal_stream_stats {
-    uint64_t dispatches;
-    uint64_t barriers; /* Between commands of one submission. */
+    uint64_t dispatches; /* An algorithm that runs as native C counts as one. */
+    uint64_t barriers;   /* Between commands of one submission. */
     uint64_t submissions;
     uint64_t scratch_bytes; /* Held now. */
     SHOAL_RESERVED(4);

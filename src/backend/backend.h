@@ -8,6 +8,7 @@
 #include "compile/spirv/lower.h"
 
 #include <shoal/device.h>
+#include <shoal/twin.h>
 
 /* The runtime waits for submission N before it makes submission N + this. */
 enum { BACKEND_MAX_IN_FLIGHT = 16 };
@@ -36,7 +37,29 @@ typedef struct pipeline_binding {
     uint32_t count;
 } pipeline_binding;
 
+#define TWIN_PUSHED UINT32_MAX
+
+/* Where in a dispatch one of a twin's arguments lies. */
+typedef struct twin_place {
+    uint32_t range; /* Or TWIN_PUSHED. */
+    uint64_t offset;
+    uint64_t end;    /* Of its fixed part. */
+    uint64_t stride; /* Of the runtime array that follows that, or 0 to go by `length`. */
+    uint64_t length;
+} twin_place;
+
+typedef struct pipeline_twin {
+    void (*run)(const shoal_twin_part *part);
+    void *user;
+    uint32_t group_size[3];
+    uint32_t binding_count; /* In ranges. */
+    bool is_split;          /* The range after those is a grid_piece. */
+    uint32_t place_count;
+    twin_place places[SHOAL_MAX_TWIN_ARGS];
+} pipeline_twin;
+
 typedef struct pipeline_desc {
+    const pipeline_twin *twin; /* All that the CPU back end is given. */
     const char *label;
     spirv_code code; /* As spirv_lower() leaves it. */
     const pipeline_binding *bindings;
@@ -114,5 +137,10 @@ typedef struct backend {
 extern const backend vulkan_backend;
 extern const backend gl_backend;
 extern const backend gles_backend;
+
+extern const backend cpu_backend;
+
+/* Runs a command whose memory is mapped, on the host. A dispatch must be the CPU back end's. */
+void cpu_run_command(const command *next, crew threads);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef SHOAL_BACKEND_COMMAND_H
 #define SHOAL_BACKEND_COMMAND_H
 
+#include "base/crew.h"
 #include "base/util.h"
 
 #include <shoal/image.h>
@@ -78,6 +79,12 @@ typedef struct command_range {
     backend_sampler *sampler;
 } command_range;
 
+/* Of a range whose memory is mapped. */
+static inline uint8_t *range_memory(const command_range *range)
+{
+    return range->memory->host + range->offset;
+}
+
 /* One side of a copy of texels. */
 typedef struct texel_place {
     backend_image *image; /* NULL for a buffer, whose offset is a multiple of the texel's size. */
@@ -96,6 +103,8 @@ typedef enum command_kind {
     /* The ranges are the pipeline's bindings in order, then any that are reached by address, then
      * the group counts if it is indirect. */
     COMMAND_DISPATCH,
+    /* C that finds its memory through the ranges, which are mapped. No driver is given one. */
+    COMMAND_TASK,
     /* Begins a stretch with the command's label, or with no label ends the innermost one. A stretch
      * may go on into a later list. It has no ranges. */
     COMMAND_MARK,
@@ -122,11 +131,20 @@ typedef struct command {
             bool indirect;
             struct dispatch_origin *origin; /* The runtime's. */
         } dispatch;
+        struct {
+            void (*run)(const struct command *self, crew threads);
+            const void *data;
+        } task;
         uint32_t fill_word;
         uint64_t *time; /* Where a mark that is timed gets its time, or NULL. */
         texel_copy texels;
     };
 } command;
+
+static inline bool command_computes(const command *next)
+{
+    return next->kind == COMMAND_DISPATCH || next->kind == COMMAND_TASK;
+}
 
 typedef struct command_list {
     const command *commands;
@@ -134,6 +152,7 @@ typedef struct command_list {
     barrier last;  /* Comes after the commands, for the host to read what they wrote. */
     bool reusable; /* It may be submitted again and again, even while it runs. No mark is timed. */
     bool shared;   /* An application's own work may come before and after it, on the same memory. */
+    crew threads;  /* For commands that run on the host. */
 } command_list;
 
 #endif

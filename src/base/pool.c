@@ -200,3 +200,8 @@ void pool_for(pool *workers, size_t count, unsigned threads, void (*body)(void *
         pthread_cond_wait(&workers->helper_left, &workers->lock);
     pthread_mutex_unlock(&workers->lock);
 }
+
+void crew_for(crew threads, size_t count, void (*body)(void *user, size_t index), void *user)
+{
+    pool_for(threads.workers, count, threads.count, body, user);
+}

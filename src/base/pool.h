@@ -3,6 +3,7 @@
 #ifndef SHOAL_BASE_POOL_H
 #define SHOAL_BASE_POOL_H
 
+#include "base/crew.h"
 #include "base/list.h"
 
 #include <pthread.h>
@@ -47,7 +48,8 @@ void pool_submit(pool *workers, pool_job *job);
 bool pool_cancel(pool *workers, pool_job *job);
 
 /* Calls `body` for each index below `count`, on the caller and at most `threads` - 1 workers, and
- * returns when all are done. It never waits for a worker that is busy with something else. */
+ * returns when all are done. Indices start in rising order, and it never waits for a worker that is
+ * busy with something else, so a call may wait for one with a lower index. */
 void pool_for(pool *workers, size_t count, unsigned threads, void (*body)(void *user, size_t index),
               void *user);
 

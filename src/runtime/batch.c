@@ -157,6 +157,7 @@ shoal_status batch_add(batch *work, const command *next)
     command *added = &work->commands.items[index];
     added->ranges = ranges;
 
+    work->has_tasks |= next->kind == COMMAND_TASK;
     work->is_timed |= next->kind == COMMAND_MARK && next->time;
 
     /* An epoch that has touched no memory goes on, or the chain of barriers would break there. */
@@ -227,7 +228,7 @@ void batch_clear(batch *work)
     work->commands.count = work->epilogues.count = work->objects.count = 0;
     work->replayed = NULL;
     work->epoch_start = work->epoch_usage = work->barriers = 0;
-    work->barrier_owed = work->writes_mapped_memory = work->is_timed = false;
+    work->barrier_owed = work->writes_mapped_memory = work->is_timed = work->has_tasks = false;
 }
 
 void batch_free(batch *work, shoal_device *device)
@@ -236,6 +237,10 @@ void batch_free(batch *work, shoal_device *device)
         return;
     if (work->recording)
         device->api->recording_destroy(device->handle, work->recording);
+    array_for_each (part, &work->stretches)
+        if (part->recording)
+            device->api->recording_destroy(device->handle, part->recording);
+    array_free(&work->stretches);
     batch_clear(work);
     map_free(&work->allocations);
     map_free(&work->foreign);

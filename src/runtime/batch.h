@@ -20,12 +20,23 @@ typedef struct held_object {
     void (*release)(void *object);
 } held_object;
 
+/* Commands that the driver runs between two of the host's; see interleave.h. */
+typedef struct stretch {
+    const command_list *commands;
+    backend_recording *recording;
+} stretch;
+
 typedef struct batch {
     list_link link;
     shoal_stream *stream;
     backend_recording *recording;
     struct batch *replayed; /* An encoded batch that runs in the place of this empty one. */
     bool is_reusable;
+
+    bool has_tasks;
+    bool is_interleaved;      /* It was encoded as stretches, and not into `recording`. */
+    ARRAY(stretch) stretches; /* Those past the used ones keep their recordings for later. */
+    size_t stretches_used;
 
     arena memory; /* For whatever its commands and epilogues point to. */
     ARRAY(command) commands;

@@ -21,6 +21,7 @@ static void device_destroy(shoal_device *device)
     pthread_mutex_destroy(&device->builtins_lock);
     pthread_mutex_destroy(&device->kernels.lock);
     pthread_cond_destroy(&device->kernels.finished);
+    text_free(&device->passed_over);
     device->api->close(device->handle);
     free(device);
 }
@@ -48,6 +49,8 @@ shoal_status device_create(const backend *api, backend_driver *driver, uint32_t 
                              .images_lock = PTHREAD_MUTEX_INITIALIZER,
                              .kernels = KERNEL_CACHE_INITIALIZER,
                              .builtins_lock = PTHREAD_MUTEX_INITIALIZER};
+    device->info.passed_over = "";
+    device->info.native_algorithms = device_is_cpu(device);
     env_restrict(&device->info.env, desc->disabled_features, desc->limits);
     shoal_status status = api->open(driver, index, &device->info.env, &device->handle);
     if (status != SHOAL_OK) {
@@ -56,6 +59,7 @@ shoal_status device_create(const backend *api, backend_driver *driver, uint32_t 
     }
 
     pool_init(&device->workers, worker_limit(desc));
+    device->threads = (crew){&device->workers, device->workers.limit + 1};
     heap_init(&device->memory, api, device->handle);
     queue_init(device);
     status = stream_create(device, "setup", &device->setup_stream);

@@ -9,6 +9,11 @@
 #include "runtime/kernel_cache.h"
 #include "runtime/queue.h"
 
+/* Ends a message about what the `cpu` device cannot run. */
+#define NEEDS_A_DRIVER                                                                           \
+    "needs a Vulkan or OpenGL driver, and this is the `cpu` device; install your GPU's driver, " \
+    "or Mesa's software one (mesa-vulkan-drivers on Debian, Ubuntu and Fedora)"
+
 struct shoal_device {
     atomic_uint opens;      /* Handles that are yet to be closed. */
     atomic_uint references; /* One for all of those, and one for each object made on it. */
@@ -17,9 +22,11 @@ struct shoal_device {
     backend_driver *driver;
     backend_device *handle;
     shoal_device_info info;
+    text passed_over;
     atomic_bool shared; /* An application's own code uses it too. */
 
     pool workers;
+    crew threads; /* For commands that run on the host. */
     heap memory;
     work_queue queue;
 
@@ -68,6 +75,11 @@ shoal_status device_take_fault(shoal_device *device, const void *stream);
 static inline uint64_t device_limit(const shoal_device *device, shoal_limit limit)
 {
     return device->info.env.limits[limit];
+}
+
+static inline bool device_is_cpu(const shoal_device *device)
+{
+    return device->info.backend == SHOAL_BACKEND_CPU;
 }
 
 static inline bool device_has(const shoal_device *device, shoal_feature feature)

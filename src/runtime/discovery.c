@@ -13,6 +13,7 @@ static const backend *const built_in[] = {
 #if SHOAL_WITH_GLES
     &gles_backend,
 #endif
+    &cpu_backend,
 };
 
 static const char *const backend_names[] = {[SHOAL_BACKEND_VULKAN] = "vulkan",
@@ -50,6 +51,7 @@ typedef struct survey {
     ARRAY(connection) connections;
     ARRAY(candidate) candidates;
     text problems;
+    unsigned asked; /* While choosing, a bit for each back end. */
 } survey;
 
 static int compare_candidates(const void *left, const void *right)
@@ -184,6 +186,12 @@ static bool is_selected(const selector *wanted, const shoal_device_info *info, s
     return strcasestr(info->name, wanted->part) != NULL;
 }
 
+static void note_device(text *notes, const shoal_device_info *info, const char *reason)
+{
+    text_printf(notes, "%s:%" PRIu32 " (%s): %s\n", shoal_backend_name(info->backend), info->index,
+                info->name, reason);
+}
+
 /* Leaves `*device` NULL, and notes why, if the candidate will not do. */
 static shoal_status try_candidate(survey *found, const candidate *next, const selector *wanted,
                                   const shoal_device_desc *desc, shoal_device **device)
@@ -203,8 +211,7 @@ static shoal_status try_candidate(survey *found, const candidate *next, const se
             return status;
         reason = shoal_last_error();
     }
-    text_printf(&found->problems, "%s:%" PRIu32 " (%s): %s\n", shoal_backend_name(info->backend),
-                info->index, info->name, reason);
+    note_device(&found->problems, info, reason);
     return SHOAL_OK;
 }
 
@@ -218,6 +225,34 @@ static shoal_status try_candidates(survey *found, shoal_device_kind least, const
         memmove(best, best + 1, --found->candidates.count * sizeof *best);
     }
     return SHOAL_OK;
+}
+
+/* Tells a device that has just been opened why it is the one. */
+static void note_choice(survey *found, const backend *const *apis, size_t api_count,
+                        const selector *wanted, shoal_device *device)
+{
+    shoal_device_info *info = &device->info;
+    text *notes = &found->problems;
+    array_for_each (next, &found->candidates) {
+        const shoal_device_info *other = next->info;
+        note_device(notes, other,
+                    !wanted->any_backend && *wanted->part ? "not the first that matches"
+                    : other->kind != info->kind           ? "a slower kind of device"
+                    : other->backend == SHOAL_BACKEND_CPU ? "it runs only kernels that have C twins"
+                    : other->backend != info->backend     ? "no better a kind, on a slower back end"
+                                                      : "no better a kind, with no more memory");
+    }
+    for (size_t i = 0; i < api_count; i++)
+        if (!(found->asked & 1U << i))
+            text_printf(notes, "%s: not loaded, since %s\n", shoal_backend_name(apis[i]->id),
+                        wanted->any_backend ? "a GPU had been found" : "it was not asked for");
+    device->passed_over = *notes;
+    *notes = (text){0};
+    info->passed_over = text_string(&device->passed_over);
+
+    /* Native C is many times quicker than a software driver's shaders. */
+    info->native_algorithms |= wanted->any_backend && info->kind == SHOAL_DEVICE_SOFTWARE &&
+                               device_has(device, SHOAL_FEATURE_UNIFIED_MEMORY);
 }
 
 static shoal_status open_best(survey *found, const backend *const *apis, size_t api_count,
@@ -235,13 +270,17 @@ static shoal_status open_best(survey *found, const backend *const *apis, size_t 
 
     /* Loading a back end is slow, so the first that has a real GPU ends the search. */
     for (size_t i = 0; i < api_count && !*device; i++) {
-        if (wanted.any_backend || wanted.backend == apis[i]->id)
+        if (wanted.any_backend || wanted.backend == apis[i]->id) {
+            found->asked |= 1U << i;
             TRY(survey_add(found, apis[i], desc));
+        }
         TRY(try_candidates(found, SHOAL_DEVICE_INTEGRATED, &wanted, desc, device));
     }
     TRY(try_candidates(found, SHOAL_DEVICE_SOFTWARE, &wanted, desc, device));
-    if (*device)
+    if (*device) {
+        note_choice(found, apis, api_count, &wanted, *device);
         return SHOAL_OK;
+    }
 
     int length = found->problems.count ? (int)found->problems.count - 1 : 0;
     return fail(SHOAL_ERROR_NO_DEVICE, "no device%s%s%s could be opened%s%.*s",

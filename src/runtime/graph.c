@@ -92,7 +92,7 @@ static shoal_status index_recording(shoal_graph *graph)
 {
     graph->role_of.memory = &graph->recording->memory;
     array_for_each (next, &graph->recording->commands) {
-        graph->dispatches += next->kind == COMMAND_DISPATCH;
+        graph->dispatches += command_computes(next);
         for (const command_range *range = next->ranges; range < next->ranges + next->range_count;
              range++) {
             if (!range->owner)

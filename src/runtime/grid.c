@@ -2,7 +2,7 @@
 
 #include "runtime/buffer.h"
 #include "runtime/builtin.h"
-#include "runtime/stream.h"
+#include "runtime/task.h"
 
 /* Kernels number their invocations with 32 bits. */
 #define MOST_THREADS (UINT64_C(1) << 32)
@@ -120,6 +120,38 @@ static shoal_status check_indirect(shoal_device *device, const epilogue *self)
                 found[5]);
 }
 
+typedef struct table_rules {
+    uint32_t limits[3];
+    uint32_t capacity, group_size;
+    bool counted;
+} table_rules;
+
+/* What grid.glsl does, for the `cpu` device. The views are the source, the table and the fault. */
+static void write_table_on_host(const task_call *call)
+{
+    const table_rules *rules = call->arguments;
+    const uint32_t *source = call->views[0].data, *limits = rules->limits;
+    uint32_t *fault = call->views[2].data;
+    table_row row = {0};
+    uint32_t *total = row.built_ins.total_groups;
+    if (rules->counted) {
+        fault[0] = source[0] > rules->capacity ? source[0] : 0;
+        total[0] = (uint32_t)divide_up(min_u64(source[0], rules->capacity), rules->group_size);
+        total[1] = total[2] = 1;
+    } else if (source[0] > limits[0] || source[1] > limits[1] || source[2] > limits[2]) {
+        memcpy(fault, source, sizeof rules->limits);
+        memcpy(fault + 3, limits, sizeof rules->limits);
+    } else {
+        memcpy(total, source, sizeof rules->limits);
+    }
+    memcpy(row.groups, total, sizeof row.groups);
+    for (uint64_t at = 0; at < call->views[1].length; at += HEAP_GRANULE) {
+        row.groups[0] = (uint32_t)min_u64(total[0] - row.built_ins.first_group[0], limits[0]);
+        memcpy((uint8_t *)call->views[1].data + at, &row, sizeof row);
+        row.built_ins.first_group[0] += row.groups[0];
+    }
+}
+
 /* Group counts on the device go through a kernel of ours, so that the driver sees only sane ones.
  */
 static shoal_status write_table_on_device(shoal_stream *stream, const shoal_kernel *kernel,
@@ -141,25 +173,30 @@ static shoal_status write_table_on_device(shoal_stream *stream, const shoal_kern
 
     shoal_view table;
     TRY(stream_view_of(stream, shape->table, shape->pieces * HEAP_GRANULE, &table));
+    table_rules rules = {.capacity = (uint32_t)min_u64(launch->over.length, UINT32_MAX),
+                         .group_size = kernel->module->reflection.group_size[0],
+                         .counted = counted};
+    for (int axis = 0; axis < 3; axis++)
+        rules.limits[axis] =
+            (uint32_t)min_u64(group_limit(stream->device, axis), most_groups(kernel, axis));
+    source.read_only = true;
+    if (device_is_cpu(stream->device))
+        return task_record(
+            stream,
+            &(task){"grid", write_table_on_host, &rules, sizeof rules, {source, table, fault}});
+
     uint32_t skipped;
     source = view_align_down(source, HEAP_GRANULE, &skipped);
-    uint32_t limits[3];
-    for (int axis = 0; axis < 3; axis++)
-        limits[axis] =
-            (uint32_t)min_u64(group_limit(stream->device, axis), most_groups(kernel, axis));
-
     return builtin_dispatch(
         stream, &(builtin_variant){&shader, .options = {counted}},
-        &(shoal_launch){
-            .threads = {shape->pieces},
-            SHOAL_ARGS(
-                shoal_arg_view("source", source), shoal_arg_view("table", table),
-                shoal_arg_view("fault", fault),
-                shoal_arg_values("group_limit", SHOAL_U32, limits, 3),
-                shoal_arg_u32("first", skipped / (uint32_t)sizeof(uint32_t)),
-                shoal_arg_u32("rows", (uint32_t)shape->pieces),
-                shoal_arg_u32("capacity", (uint32_t)min_u64(launch->over.length, UINT32_MAX)),
-                shoal_arg_u32("group_size", kernel->module->reflection.group_size[0]))});
+        &(shoal_launch){.threads = {shape->pieces},
+                        SHOAL_ARGS(shoal_arg_view("source", source), shoal_arg_view("table", table),
+                                   shoal_arg_view("fault", fault),
+                                   shoal_arg_values("group_limit", SHOAL_U32, rules.limits, 3),
+                                   shoal_arg_u32("first", skipped / (uint32_t)sizeof(uint32_t)),
+                                   shoal_arg_u32("rows", (uint32_t)shape->pieces),
+                                   shoal_arg_u32("capacity", rules.capacity),
+                                   shoal_arg_u32("group_size", rules.group_size))});
 }
 
 shoal_status grid_prepare(shoal_stream *stream, const shoal_kernel *kernel,

@@ -95,6 +95,8 @@ shoal_status image_describe(shoal_device *device, const shoal_image_desc *given,
     if (rules->feature != SHOAL_FEATURE_COUNT && !device_has(device, rules->feature))
         return fail(SHOAL_ERROR_UNSUPPORTED, "the shape %s needs the feature %s",
                     shoal_shape_name(desc->shape), shoal_feature_name(rules->feature));
+    if (device_is_cpu(device))
+        return fail(SHOAL_ERROR_UNSUPPORTED, "an image " NEEDS_A_DRIVER);
     if (!shoal_device_format_uses(device, desc->format))
         return fail(SHOAL_ERROR_UNSUPPORTED, "device '%s' has no images of the format %s",
                     device->info.name, format->name);

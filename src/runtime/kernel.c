@@ -1,6 +1,7 @@
 #include "runtime/kernel.h"
 
 #include "compile/spirv/spirv.h"
+#include "runtime/twin.h"
 
 /* Lists the bindings as spirv_lower() numbers them. */
 static shoal_status describe_bindings(arena *memory, const shoal_kernel *kernel, pipeline_form form,
@@ -42,6 +43,8 @@ static shoal_status build_pipeline(arena *memory, const shoal_kernel *kernel, pi
                                    backend_pipeline **pipeline)
 {
     shoal_device *device = kernel->device;
+    if (device_is_cpu(device))
+        return twin_build_pipeline(kernel, form, pipeline);
     const shoal_module *module = kernel->module;
     pipeline_desc desc = {.label = module->label,
                           .subgroup_size = module->subgroup_size,
@@ -87,9 +90,14 @@ shoal_status kernel_build(shoal_kernel *kernel)
 {
     const shoal_env *env = &kernel->device->info.env;
     TRY(queue_check(kernel->device));
+    bool by_twin = device_is_cpu(kernel->device);
+    record_reader input = record_open(&kernel->entry.key);
+    if (by_twin)
+        (void)twin_get(&input);
     TRY(kernel->module ? module_check(kernel->module, env)
-                       : module_get(env, record_open(&kernel->entry.key), &kernel->module));
-    kernel->reports = spirv_reports(kernel->module->code, &kernel->module->reflection, env);
+                       : module_get(env, input, &kernel->module));
+    kernel->reports =
+        !by_twin && spirv_reports(kernel->module->code, &kernel->module->reflection, env);
     backend_pipeline *pipeline;
     return error_context(kernel_pipeline(kernel, PIPELINE_WHOLE, &pipeline), "%s",
                          kernel->module->label);

@@ -4,6 +4,7 @@
 #include "compile/request.h"
 #include "runtime/kernel.h"
 #include "runtime/profiler.h"
+#include "runtime/twin.h"
 
 static void forget(kernel_cache *cache, lru_entry *entry)
 {
@@ -54,6 +55,8 @@ static shoal_status make_key(shoal_device *device, const shoal_kernel_desc *desc
     if (device->opens == 0)
         return fail(SHOAL_ERROR_INVALID, "the device is closed");
     TRY(queue_check(device));
+    if (device_is_cpu(device))
+        TRY(twin_put(desc, key));
     if (!desc->module)
         return request_capture(desc, key);
     TRY(module_check_desc(desc));

@@ -1,5 +1,6 @@
 #include "runtime/queue.h"
 
+#include "runtime/interleave.h"
 #include "runtime/profiler.h"
 #include "runtime/stream.h"
 
@@ -97,7 +98,7 @@ static void retire(shoal_device *device, uint64_t serial)
     pthread_mutex_lock(&queue->retire_lock);
     while (queue->retired < serial) {
         batch *work = queue->running[(queue->retired + 1) % BACKEND_MAX_IN_FLIGHT];
-        if (work->is_timed && !queue->lost &&
+        if (work->is_timed && !work->is_interleaved && !queue->lost &&
             device->api->read_times(device->handle, &work->sealed, work->recording) != SHOAL_OK)
             (void)queue_note(device, SHOAL_ERROR_DEVICE_LOST);
         if (!queue->lost)
@@ -108,17 +109,25 @@ static void retire(shoal_device *device, uint64_t serial)
     pthread_mutex_unlock(&queue->retire_lock);
 }
 
+static shoal_status driver_wait(shoal_device *device, uint64_t serial, uint64_t timeout_ns,
+                                bool *done)
+{
+    int64_t own = (int64_t)serial + device->queue.driver_lead;
+    *done = own <= 0;
+    return *done ? SHOAL_OK : device->api->wait(device->handle, (uint64_t)own, timeout_ns, done);
+}
+
 static shoal_status await(shoal_device *device, uint64_t serial, uint64_t deadline, bool *done)
 {
     /* A software device needs the processor that polling would take. */
     uint64_t now = clock_now();
     uint64_t spin_end = device->info.kind == SHOAL_DEVICE_SOFTWARE ? 0 : now + SPIN_NS;
     for (*done = false; !*done && now < min_u64(spin_end, deadline); now = clock_now())
-        TRY(device->api->wait(device->handle, serial, 0, done));
+        TRY(driver_wait(device, serial, 0, done));
     if (*done)
         return SHOAL_OK;
     uint64_t left = deadline == SHOAL_FOREVER ? SHOAL_FOREVER : deadline - min_u64(now, deadline);
-    return device->api->wait(device->handle, serial, left, done);
+    return driver_wait(device, serial, left, done);
 }
 
 shoal_status queue_wait(shoal_device *device, uint64_t serial, uint64_t timeout_ns, bool *done)
@@ -137,7 +146,7 @@ shoal_status queue_wait(shoal_device *device, uint64_t serial, uint64_t timeout_
             (void)queue_note(device, SHOAL_ERROR_DEVICE_LOST);
         if (queue->lost) {
             /* Even then a driver holds on to its work until it is waited for, in finite time. */
-            (void)device->api->wait(device->handle, next, SHOAL_FOREVER, done);
+            (void)driver_wait(device, next, SHOAL_FOREVER, done);
             *done = true;
         }
         if (*done)
@@ -156,6 +165,10 @@ shoal_status queue_finish(shoal_device *device, uint64_t serial)
 shoal_status queue_encode(shoal_device *device, batch *work, bool after_others)
 {
     const command_list *commands = batch_seal(work, after_others, device->shared);
+    work->sealed.threads = device->threads;
+    work->is_interleaved = must_interleave(device, work);
+    if (work->is_interleaved)
+        return queue_note(device, interleave_encode(device, work));
     return queue_note(device, device->api->encode(device->handle, commands, &work->recording));
 }
 
@@ -164,7 +177,10 @@ static shoal_status submit_locked(shoal_device *device, batch *work, uint64_t se
     work_queue *queue = &device->queue;
     const batch *contents = contents_of(work);
     TRY(queue_finish(device, serial - min_u64(serial, BACKEND_MAX_IN_FLIGHT)));
-    TRY(queue_note(device, device->api->submit(device->handle, contents->recording, serial)));
+    TRY(queue_note(device, contents->is_interleaved
+                               ? interleave_submit(device, contents, serial)
+                               : device->api->submit(device->handle, contents->recording,
+                                                     serial + (uint64_t)queue->driver_lead)));
     batch_stamp(contents, work->stream, serial);
     queue->running[serial % BACKEND_MAX_IN_FLIGHT] = work;
     queue->submitted = serial;

@@ -13,6 +13,9 @@ typedef struct work_queue {
     list spare;
     _Atomic uint64_t submitted;
     _Atomic uint64_t retired; /* Finished, with its epilogues run and its references let go. */
+    /* How far the back end's serial is ahead of ours, for those that are not retired. An
+     * interleaved batch takes any number of its serials, or none. */
+    _Atomic int64_t driver_lead;
     atomic_bool lost;
     saved_error loss;
 } work_queue;

@@ -153,6 +153,10 @@ static shoal_status submit_variant(shoal_stream *stream, shoal_graph *graph)
 
 shoal_status graph_check_buffers(const shoal_graph *graph)
 {
+    if (graph->recording->has_tasks && graph->device->shared)
+        return fail(SHOAL_ERROR_INVALID,
+                    "the graph's algorithms run on the host, and the device's handles have since "
+                    "been given out, so it must be recorded again");
     array_for_each (role, &graph->roles)
         if (atomic_load_explicit(&(*role)->current->is_superseded, memory_order_relaxed))
             return fail(SHOAL_ERROR_INVALID,

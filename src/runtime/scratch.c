@@ -81,15 +81,17 @@ static shoal_status take_small(shoal_stream *stream, uint64_t size, uint64_t roo
     return part_of(stream, scratch->ring, scratch->ring_left, size, view);
 }
 
-shoal_status stream_scratch(shoal_stream *stream, uint64_t size, uint64_t zeroed, shoal_view *view)
+static uint64_t room_for(uint64_t size)
+{
+    return multiply_sizes(divide_up(max_u64(size, 1), HEAP_GRANULE), HEAP_GRANULE);
+}
+
+static shoal_status take_large(shoal_stream *stream, uint64_t size, uint64_t zeroed,
+                               shoal_view *view)
 {
     scratch_space *scratch = &stream->scratch;
-    uint64_t room = multiply_sizes(divide_up(max_u64(size, 1), HEAP_GRANULE), HEAP_GRANULE);
-    if (room <= SCRATCH_SMALL && scratch->ring_used + room <= RING_SHARE)
-        return take_small(stream, size, room, view);
-
     uint64_t offset = scratch->large_used;
-    scratch->large_used = add_sizes(offset, room);
+    scratch->large_used = add_sizes(offset, room_for(size));
     if (stream->rehearsing) {
         scratch->rehearsed = max_u64(scratch->rehearsed, scratch->large_used);
         return part_of(stream, NULL, offset, size, view);
@@ -99,6 +101,19 @@ shoal_status stream_scratch(shoal_stream *stream, uint64_t size, uint64_t zeroed
     if (zeroed)
         TRY(zero(stream, scratch->large, offset, zeroed));
     return part_of(stream, scratch->large, offset, size, view);
+}
+
+shoal_status stream_scratch(shoal_stream *stream, uint64_t size, uint64_t zeroed, shoal_view *view)
+{
+    uint64_t room = room_for(size);
+    if (room <= SCRATCH_SMALL && stream->scratch.ring_used + room <= RING_SHARE)
+        return take_small(stream, size, room, view);
+    return take_large(stream, size, zeroed, view);
+}
+
+shoal_status stream_scratch_reused(shoal_stream *stream, uint64_t size, shoal_view *view)
+{
+    return take_large(stream, size, 0, view);
 }
 
 void scratch_end_call(scratch_space *scratch, bool taken_back)

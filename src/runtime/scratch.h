@@ -26,6 +26,10 @@ typedef struct scratch_space {
  * A large one is zeroed by a fill, and follows the last call that made one. */
 shoal_status stream_scratch(shoal_stream *stream, uint64_t size, uint64_t zeroed, shoal_view *view);
 
+/* The same with nothing zeroed, and large at any size. It suits a host task, which has no barrier
+ * to pay for and finds the memory still in its cache. */
+shoal_status stream_scratch_reused(shoal_stream *stream, uint64_t size, shoal_view *view);
+
 /* For the stream: at the end of each outermost bracket, and to give the memory back. */
 void scratch_end_call(scratch_space *scratch, bool taken_back);
 void scratch_release(shoal_stream *stream);

@@ -235,7 +235,7 @@ shoal_status stream_record(shoal_stream *stream, const command *next)
 {
     bool marked = stream->profiling || next->kind == COMMAND_MARK;
     TRY(marked ? profiler_record(stream, next) : batch_add(stream->batch, next));
-    stream->stats.dispatches += next->kind == COMMAND_DISPATCH && !stream->diverted.live;
+    stream->stats.dispatches += command_computes(next) && !stream->diverted.live;
     return SHOAL_OK;
 }
 

@@ -8,10 +8,10 @@ static void check_map(extent place, const void *user)
     bool in_place = place.length % 2;
     column in = make_column(SHOAL_U32, place, ANY_BITS);
     column out = in_place ? in : output_for(SHOAL_U32, place);
-    assert_ok(shoal_map(queue, &(shoal_map_desc){in.view,
-                                                 in_place ? (shoal_view){0} : out.view,
-                                                 "p0 * x + i",
-                                                 {shoal_u32(place.length)}}));
+    assert_ok_with_glsl(shoal_map(queue, &(shoal_map_desc){in.view,
+                                                           in_place ? (shoal_view){0} : out.view,
+                                                           "p0 * x + i",
+                                                           {shoal_u32(place.length)}}));
     uint64_t *expected = make_bits(place.length);
     for (uint32_t i = 0; i < place.length; i++)
         expected[i] = (uint32_t)(place.length * in.bits[i] + i);
@@ -39,7 +39,7 @@ static void check_zip(extent place, const void *user)
         assert_refused(SHOAL_ERROR_UNSUPPORTED, "needs the feature", shoal_zip(queue, &desc));
         return;
     }
-    assert_ok(shoal_zip(queue, &desc));
+    assert_ok_with_glsl(shoal_zip(queue, &desc));
     uint64_t *expected = make_bits(place.length);
     for (uint32_t i = 0; i < place.length; i++)
         expected[i] = bits_of(
@@ -89,7 +89,8 @@ TEST(an_index_past_the_live_input_gives_zero_and_is_reported)
 TEST(an_expression_that_does_not_compile_is_quoted)
 {
     shoal_view in = U32S(1);
-    assert_refused(SHOAL_ERROR_COMPILE, "x + missing",
+    assert_refused(gpu_is_cpu() ? SHOAL_ERROR_UNSUPPORTED : SHOAL_ERROR_COMPILE,
+                   gpu_is_cpu() ? "mesa-vulkan-drivers" : "x + missing",
                    shoal_map(queue, &(shoal_map_desc){in, .expression = "x + missing"}));
     assert_u32s(in, 1);
 }

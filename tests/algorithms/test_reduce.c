@@ -138,8 +138,9 @@ TEST(indices_and_counts_carry_across_the_pieces_of_a_long_view)
     assert_ok(shoal_argmax(stream, &(shoal_extreme_desc){keys, .result = &found}));
     assert_int_equal(found.key.u32, 5);
     assert_int_equal(found.value.u32, AT);
-    assert_refused(SHOAL_ERROR_LIMIT, "storage_bytes is 65536",
-                   shoal_scan(stream, &(shoal_scan_desc){keys}));
+    if (!shoal_device_get_info(device)->native_algorithms)
+        assert_refused(SHOAL_ERROR_LIMIT, "storage_bytes is 65536",
+                       shoal_scan(stream, &(shoal_scan_desc){keys}));
     shoal_buffer_destroy(buffer);
     shoal_device_close(device);
 }
@@ -150,7 +151,10 @@ TEST(a_float_sum_is_accurate_and_has_the_same_bits_on_every_run)
     assert_ok(shoal_fill(queue, in, shoal_f32(100)));
     assert_true(fabs(reduce_to_host((shoal_reduce_desc){in}).f32 - 1e8) <= 100);
 
-    assert_ok(shoal_map(queue, &(shoal_map_desc){in, .expression = "1.0 / float(i % 977u + 1u)"}));
+    float *terms = read_view(in);
+    for (uint32_t i = 0; i < in.length; i++)
+        terms[i] = 1.0F / (float)(i % 977 + 1);
+    assert_ok(shoal_write(queue, in, terms, in.length * sizeof *terms));
     uint32_t first = reduce_to_host((shoal_reduce_desc){in}).u32;
     for (unsigned i = 0; i < race_repeats(); i++)
         assert_int_equal(reduce_to_host((shoal_reduce_desc){in}).u32, first);
@@ -162,9 +166,11 @@ TEST(a_transform_and_an_operator_of_the_users_are_fused)
     uint32_t expected = 0;
     for (uint32_t i = 0; i < 5000; i++)
         expected ^= (uint32_t)in.bits[i] * (uint32_t)in.bits[i] * i + 3;
-    shoal_scalar result = reduce_to_host((shoal_reduce_desc){
-        in.view, SHOAL_OP_CUSTOM, .type = SHOAL_U32, .transform = "uint(x * x) * i + p1",
-        .combine = "a ^ b", .identity = shoal_u32(0), .params[1] = shoal_u32(3)});
+    shoal_scalar result;
+    assert_ok_with_glsl(shoal_reduce(
+        queue, &(shoal_reduce_desc){in.view, SHOAL_OP_CUSTOM, .result = &result, .type = SHOAL_U32,
+                                    .transform = "uint(x * x) * i + p1", .combine = "a ^ b",
+                                    .identity = shoal_u32(0), .params[1] = shoal_u32(3)}));
     assert_int_equal(result.type, SHOAL_U32);
     assert_int_equal(result.u32, expected);
 }

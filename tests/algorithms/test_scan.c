@@ -64,7 +64,7 @@ static void check_composition(extent place, const void *user)
 {
     (void)user;
     column in = make_column(SHOAL_U32, place, ANY_BITS), out = output_for(SHOAL_U32, place);
-    assert_ok(shoal_scan(
+    assert_ok_with_glsl(shoal_scan(
         queue,
         &(shoal_scan_desc){in.view, out.view, SHOAL_OP_CUSTOM, .transform = "(x ^ i) | p0",
                            .combine = "(a >> 16) * (b >> 16) << 16 | (a * (b >> 16) + b) & 0xffffu",
@@ -88,6 +88,8 @@ TEST(an_operator_need_not_be_commutative)
 
 static uint32_t differences(shoal_view a, shoal_view b, shoal_view marks)
 {
+    if (gpu_is_cpu())
+        return memcmp(read_view(a), read_view(b), a.length * sizeof(float)) != 0;
     shoal_scalar count;
     shoal_zip_desc compare = {shoal_cast(a, SHOAL_U32), shoal_cast(b, SHOAL_U32), marks, "x != y"};
     assert_ok(shoal_zip(queue, &compare));

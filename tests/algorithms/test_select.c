@@ -88,7 +88,10 @@ static void check_select(extent place, const void *user)
         desc.values = values.view;
         desc.out_values = second.view;
     }
-    assert_ok(run(test, &desc));
+    if (desc.keep.expression)
+        assert_ok_with_glsl(run(test, &desc));
+    else
+        assert_ok(run(test, &desc));
 
     uint64_t *order = make_bits(place.length), kept = 0;
     for (uint32_t i = 0; i < place.length; i++)
@@ -213,7 +216,7 @@ TEST(masks_compare_as_c_does)
 TEST(a_mask_may_come_from_an_expression_and_replace_its_input)
 {
     shoal_view in = U32S(5, 0, 2, 9);
-    assert_ok(shoal_mask(queue, &(shoal_mask_desc){in, in, {.expression = "x > i"}}));
+    assert_ok_with_glsl(shoal_mask(queue, &(shoal_mask_desc){in, in, {.expression = "x > i"}}));
     assert_u32s(in, 1, 0, 0, 1);
 }
 
@@ -253,7 +256,7 @@ TEST(repeated_selections_agree)
                                                            {SHOAL_LESS, shoal_u32(1U << 31)},
                                                            .out = out,
                                                            .out_count = count}));
-        assert_ok(
+        assert_ok_with_glsl(
             shoal_reduce(queue, &(shoal_reduce_desc){shoal_counted(out, count), .result = &digest,
                                                      .transform = "x * (2u * i + 1u)"}));
         assert_int_equal(digest.u32, expected);

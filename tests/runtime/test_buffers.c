@@ -181,7 +181,7 @@ TEST(large_transfers_go_through_bounded_memory)
 TEST(a_queued_read_sees_its_place_in_the_stream)
 {
     shoal_view view = U32S(1);
-    shoal_kernel *kernel = make_glsl(ADD_SOURCE);
+    shoal_kernel *kernel = make_add();
     uint32_t seen[3] = {0};
     for (int i = 0; i < 3; i++) {
         assert_ok(shoal_read_async(queue, view, &seen[i]));
@@ -194,7 +194,7 @@ TEST(a_queued_read_sees_its_place_in_the_stream)
 TEST(resizing_keeps_the_contents_and_zeroes_the_rest)
 {
     shoal_view view = U32S(1, 2, 3);
-    assert_ok(add(queue, make_glsl(ADD_SOURCE), view, 1));
+    assert_ok(add(queue, make_add(), view, 1));
     assert_ok(shoal_buffer_resize(queue, view.buffer, 2));
     assert_refused(SHOAL_ERROR_RANGE, "pass the end", shoal_fill(queue, view, shoal_u32(0)));
     assert_refused(SHOAL_ERROR_LIMIT, "resizing",
@@ -213,7 +213,7 @@ TEST(mapping_waits_for_work_on_any_stream)
         gpu, &(shoal_buffer_desc){.type = SHOAL_U32, .length = 2, .host_mapped = true}, &buffer));
     assert_ok(shoal_buffer_map(buffer, (void **)&memory));
     memory[1] = 40;
-    assert_ok(add(other, make_glsl(ADD_SOURCE), shoal_buffer_view(buffer), 2));
+    assert_ok(add(other, make_add(), shoal_buffer_view(buffer), 2));
     assert_ok(shoal_buffer_map(buffer, (void **)&memory));
     assert_memory_equal(memory, ((uint32_t[]){2, 42}), 8);
     assert_refused(SHOAL_ERROR_INVALID, "host_mapped",

@@ -189,7 +189,7 @@ static rig open_rig(shoal_device_desc desc)
     r.device->api = &api;
     condition = HEALTHY;
     r.stream = shoal_device_stream(r.device);
-    assert_ok(shoal_kernel_create(r.device, &(shoal_kernel_desc){.source = ADD_SOURCE}, &r.kernel));
+    assert_ok(shoal_kernel_create(r.device, &(shoal_kernel_desc){ADD_KERNEL}, &r.kernel));
     assert_ok(shoal_buffer_create(r.device, &(shoal_buffer_desc){.type = SHOAL_U32, .length = 100},
                                   &buffer));
     r.data = shoal_buffer_view(buffer);
@@ -235,9 +235,8 @@ TEST(after_a_loss_every_call_fails_and_another_device_opens)
     assert_refused(SHOAL_ERROR_DEVICE_LOST, "is lost", add(r.stream, r.kernel, r.data, 1));
     assert_refused(SHOAL_ERROR_DEVICE_LOST, "is lost",
                    shoal_buffer_create(r.device, &(shoal_buffer_desc){0}, &buffer));
-    assert_refused(
-        SHOAL_ERROR_DEVICE_LOST, "is lost",
-        shoal_kernel_create(r.device, &(shoal_kernel_desc){.source = ADD_SOURCE}, &kernel));
+    assert_refused(SHOAL_ERROR_DEVICE_LOST, "is lost",
+                   shoal_kernel_create(r.device, &(shoal_kernel_desc){ADD_KERNEL}, &kernel));
     check_and_close(r, SHOAL_ERROR_DEVICE_LOST);
     check_and_close(open_rig(device_profile()), SHOAL_OK);
 }

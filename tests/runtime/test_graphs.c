@@ -15,10 +15,18 @@ static const char step_source[] =
     "layout(push_constant) uniform Push { uint bias; };\n"
     "void main() { uint i = gl_GlobalInvocationID.x; to[i] = from[i] * gain + bias; }\n";
 
+static void step_in_c(const shoal_twin_part *part)
+{
+    FOR_INVOCATIONS (i, part)
+        WORDS_OF(part, 0)[i] = WORDS_OF(part, 1)[i] * *WORDS_OF(part, 2) + *WORDS_OF(part, 3);
+}
+
+static const shoal_twin step_twin = {step_in_c, {"to", "from", "gain", "bias"}};
+
 static void step(shoal_view to, shoal_view from, const char *label)
 {
     assert_ok(shoal_dispatch(
-        queue, make_glsl(step_source),
+        queue, make_twinned(step_source, step_twin),
         &(shoal_launch){.over = to,
                         .label = label,
                         SHOAL_ARGS(shoal_arg_view("to", to), shoal_arg_view("from", from),
@@ -38,7 +46,7 @@ static shoal_graph *end_padded(uint32_t length)
 
 TEST(ten_thousand_replays_count_to_ten_thousand_and_allocate_nothing)
 {
-    shoal_kernel *kernel = make_glsl(ADD_SOURCE);
+    shoal_kernel *kernel = make_add();
     for (size_t i = 0; i < LENGTH(lengths); i++) {
         shoal_view data = U32S(0);
         uint32_t replays = lengths[i] == 1 ? 10000 : 500;
@@ -148,7 +156,7 @@ TEST(counts_and_indirect_sizes_are_read_at_each_replay)
                                SHOAL_ARGS(shoal_arg_view("to", data), shoal_arg_view("from", data),
                                           shoal_arg_u32("gain", 1), shoal_arg_u32("bias", 1))};
         assert_ok(shoal_graph_begin(queue));
-        assert_ok(shoal_dispatch(queue, make_glsl(step_source), &launch));
+        assert_ok(shoal_dispatch(queue, make_twinned(step_source, step_twin), &launch));
         assert_ok(
             shoal_reduce(queue, &(shoal_reduce_desc){.in = shoal_counted(data, size), .out = sum}));
         shoal_graph *graph = end_padded(lengths[i]);
@@ -176,7 +184,7 @@ TEST(a_graph_keeps_what_it_uses_and_may_be_part_of_another)
     assert_ok(
         shoal_buffer_create(gpu, &(shoal_buffer_desc){.type = SHOAL_U32, .length = 1}, &buffer));
     assert_ok(shoal_graph_begin(queue));
-    assert_ok(add(queue, make_glsl(ADD_SOURCE), shoal_buffer_view(buffer), 3));
+    assert_ok(add(queue, make_add(), shoal_buffer_view(buffer), 3));
     assert_ok(shoal_copy(queue, out, shoal_buffer_view(buffer)));
     shoal_graph *inner = end_padded(12);
     shoal_buffer_destroy(buffer);
@@ -223,6 +231,11 @@ TEST(what_cannot_be_recorded_is_refused_and_the_recording_goes_on)
     shoal_graph_destroy(graph);
 }
 
+static void double_cell(const shoal_twin_part *part)
+{
+    **(uint32_t **)part->args[0].data *= 2;
+}
+
 TEST(addresses_that_were_passed_follow_a_swap)
 {
     shoal_view a = U32S(0, 1);
@@ -233,12 +246,13 @@ TEST(addresses_that_were_passed_follow_a_swap)
                        shoal_view_address(a, &address));
         return;
     }
-    shoal_kernel *kernel = make_glsl(
+    shoal_kernel *kernel = make_twinned(
         "#version 450\n#extension GL_EXT_buffer_reference : require\n"
         "layout(local_size_x = 1) in;\n"
         "layout(buffer_reference, buffer_reference_align = 4) buffer Cell { uint value; };\n"
         "layout(push_constant) uniform P { Cell cell; };\n"
-        "void main() { cell.value *= 2; }");
+        "void main() { cell.value *= 2; }",
+        (shoal_twin){double_cell, {"cell"}});
     shoal_view stored = U32S(0, 0);
     assert_ok(shoal_graph_begin(queue));
     assert_ok(
@@ -264,7 +278,7 @@ TEST(a_recording_that_is_left_open_is_thrown_away)
     shoal_view data = U32S(1);
     assert_ok(shoal_stream_create(gpu, NULL, &other));
     assert_ok(shoal_graph_begin(other));
-    assert_ok(add(other, make_glsl(ADD_SOURCE), data, 1));
+    assert_ok(add(other, make_add(), data, 1));
     shoal_stream_destroy(other);
     assert_u32s(data, 1);
 }

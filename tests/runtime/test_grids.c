@@ -2,6 +2,8 @@
 
 #include "kernels.h"
 
+#include <pthread.h>
+
 /* Counts its invocations, and keeps the greatest ids and the group counts that it sees. */
 static const char census_source[] = "#version 450\n"
                                     "layout(local_size_x = 4, local_size_y = 2) in;\n"
@@ -13,6 +15,22 @@ static const char census_source[] = "#version 450\n"
                                     "    atomicMax(census[4 + i], gl_NumWorkGroups[i]);\n"
                                     "  }\n"
                                     "}\n";
+
+static void census_in_c(const shoal_twin_part *part)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    uint32_t *census = WORDS_OF(part, 0), invocations = 1;
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < 3; i++) {
+        invocations *= (uint32_t)(part->end[i] - part->first[i]);
+        census[1 + i] = census[1 + i] < part->end[i] ? (uint32_t)part->end[i] - 1 : census[1 + i];
+        census[4 + i] = part->groups[i];
+    }
+    census[0] += invocations;
+    pthread_mutex_unlock(&lock);
+}
+
+static const shoal_twin census_twin = {census_in_c, {"census"}};
 
 /* A device that takes at most 3 x 2 x 2 groups at a time, with the kernel and its buffers. */
 static struct {
@@ -32,7 +50,8 @@ static int open_small(void **state)
     assert_ok(shoal_device_open(&desc, &small.device));
     small.stream = shoal_device_stream(small.device);
     assert_ok(shoal_kernel_create(
-        small.device, &(shoal_kernel_desc){"census", .source = census_source}, &small.kernel));
+        small.device, &(shoal_kernel_desc){"census", .source = census_source, .twin = &census_twin},
+        &small.kernel));
     assert_ok(shoal_buffer_create(small.device, &(shoal_buffer_desc){"words", SHOAL_U32, 200},
                                   &small.buffer));
     small.census = shoal_slice(shoal_buffer_view(small.buffer), 0, 7);
@@ -143,11 +162,21 @@ TEST(an_indirect_dispatch_follows_the_kernel_that_sized_it)
 {
     shoal_view groups = U32S(2, 0, 0);
     shoal_view census = make_view(SHOAL_U32, 7, NULL);
-    assert_ok(add(queue, make_glsl(ADD_SOURCE), groups, 1));
+    assert_ok(add(queue, make_add(), groups, 1));
     assert_ok(shoal_dispatch(
-        queue, make_glsl(census_source),
+        queue, make_twinned(census_source, census_twin),
         &(shoal_launch){.indirect = groups, SHOAL_ARGS(shoal_arg_view("census", census))}));
     assert_u32s(census, 24, 11, 1, 0, 3, 1, 1);
+}
+
+static void number_in_c(const shoal_twin_part *part)
+{
+    FOR_INVOCATIONS (i, part) {
+        WORDS_OF(part, 0)[i] = (uint32_t)i;
+        if (i == part->args[0].length - 1)
+            memcpy(part->args[1].data,
+                   (uint32_t[]){(uint32_t)i / part->group_size[0], part->groups[0]}, 8);
+    }
 }
 
 TEST(one_thread_past_65535_groups_runs)
@@ -155,15 +184,16 @@ TEST(one_thread_past_65535_groups_runs)
     enum { THREADS = 65535 * 64 + 1 };
     shoal_view out = make_view(SHOAL_U32, THREADS, NULL);
     shoal_view last = U32S(0, 0);
-    shoal_kernel *kernel = make_glsl("#version 450\nlayout(local_size_x = 64) in;\n"
-                                     "layout(binding = 0) buffer Out { uint values[]; };\n"
-                                     "layout(binding = 1) buffer Last { uint last[]; };\n"
-                                     "void main() {\n"
-                                     "  uint i = gl_GlobalInvocationID.x;\n"
-                                     "  values[i] = i;\n"
-                                     "  if (i == values.length() - 1) { last[0] = "
-                                     "gl_WorkGroupID.x; last[1] = gl_NumWorkGroups.x; }\n"
-                                     "}");
+    shoal_kernel *kernel = make_twinned("#version 450\nlayout(local_size_x = 64) in;\n"
+                                        "layout(binding = 0) buffer Out { uint values[]; };\n"
+                                        "layout(binding = 1) buffer Last { uint last[]; };\n"
+                                        "void main() {\n"
+                                        "  uint i = gl_GlobalInvocationID.x;\n"
+                                        "  values[i] = i;\n"
+                                        "  if (i == values.length() - 1) { last[0] = "
+                                        "gl_WorkGroupID.x; last[1] = gl_NumWorkGroups.x; }\n"
+                                        "}",
+                                        (shoal_twin){number_in_c, {"values", "last"}});
     assert_ok(shoal_dispatch(
         queue, kernel,
         &(shoal_launch){.threads = {THREADS},

@@ -41,7 +41,7 @@ static shoal_timing timing(const char *name)
 
 static void add_times(int count, shoal_view data)
 {
-    shoal_kernel *kernel = make_kernel(&(shoal_kernel_desc){"add", .source = ADD_SOURCE});
+    shoal_kernel *kernel = make_kernel(&(shoal_kernel_desc){"add", ADD_KERNEL});
     for (int i = 0; i < count; i++)
         assert_ok(add(stream, kernel, data, 1));
 }
@@ -150,7 +150,7 @@ TEST(a_trace_has_the_host_and_the_device)
 {
     shoal_view data = U32S(0);
     uint32_t value = 1;
-    shoal_kernel *kernel = make_kernel(&(shoal_kernel_desc){"say \"hi\"\n", .source = ADD_SOURCE});
+    shoal_kernel *kernel = make_kernel(&(shoal_kernel_desc){"say \"hi\"\n", ADD_KERNEL});
     assert_ok(shoal_write(stream, data, &value, sizeof value));
     assert_ok(add(stream, kernel, data, 1));
     assert_ok(shoal_read(stream, data, &value));

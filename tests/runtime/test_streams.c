@@ -15,7 +15,7 @@ static const char accumulate_source[] = "#version 450\n"
 static void accumulate(shoal_view to, shoal_view from)
 {
     assert_ok(shoal_dispatch(
-        queue, make_glsl(accumulate_source),
+        queue, make_twinned(accumulate_source, (shoal_twin){add_in_c, {"to", "from"}}),
         &(shoal_launch){.over = to,
                         SHOAL_ARGS(shoal_arg_view("to", to), shoal_arg_view("from", from))}));
 }
@@ -28,7 +28,7 @@ static uint64_t barriers(void)
 TEST(dependent_dispatches_run_in_order)
 {
     shoal_view data = U32S(0, 0, 0);
-    shoal_kernel *kernel = make_glsl(ADD_SOURCE);
+    shoal_kernel *kernel = make_add();
     uint64_t before = barriers();
     for (int i = 0; i < 3; i++)
         assert_ok(add(queue, kernel, data, 1));
@@ -83,7 +83,7 @@ TEST(independent_dispatches_get_no_barrier)
 TEST(submission_is_batched)
 {
     shoal_view data = U32S(0);
-    shoal_kernel *kernel = make_glsl(ADD_SOURCE);
+    shoal_kernel *kernel = make_add();
     shoal_stream_stats before = shoal_stream_get_stats(queue);
     for (int i = 0; i < 3000; i++)
         assert_ok(add(queue, kernel, data, 1));
@@ -95,10 +95,11 @@ TEST(submission_is_batched)
 
 TEST(a_steady_loop_allocates_nothing)
 {
-    shoal_kernel *kernel = make_glsl("#version 450\nlayout(local_size_x = 1) in;\n"
-                                     "layout(binding = 0) buffer Data { uint data[]; };\n"
-                                     "layout(binding = 1) uniform Block { uint k; };\n"
-                                     "void main() { data[0] += k; }");
+    shoal_kernel *kernel = make_twinned("#version 450\nlayout(local_size_x = 1) in;\n"
+                                        "layout(binding = 0) buffer Data { uint data[]; };\n"
+                                        "layout(binding = 1) uniform Block { uint k; };\n"
+                                        "void main() { data[0] += k; }",
+                                        (shoal_twin){add_in_c, {"data", "k"}});
     shoal_view data = U32S(0);
     uint64_t made = 0;
     for (uint32_t round = 1, total; round <= 60; round++) {
@@ -121,7 +122,7 @@ TEST(a_ticket_orders_another_stream)
     shoal_ticket ticket;
     assert_ok(shoal_stream_create(gpu, &(shoal_stream_desc){"other"}, &other));
     assert_ptr_equal(shoal_stream_device(other), gpu);
-    assert_ok(add(other, make_glsl(ADD_SOURCE), data, 4));
+    assert_ok(add(other, make_add(), data, 4));
     assert_ok(shoal_submit(other, &ticket));
     assert_ok(shoal_stream_after(queue, ticket));
     assert_ok(shoal_copy(queue, copy, data));
@@ -142,7 +143,7 @@ TEST(objects_may_be_destroyed_while_work_uses_them)
     shoal_view result = U32S(0);
     assert_ok(
         shoal_buffer_create(gpu, &(shoal_buffer_desc){.type = SHOAL_U32, .length = 1}, &buffer));
-    assert_ok(shoal_kernel_create(gpu, &(shoal_kernel_desc){.source = ADD_SOURCE}, &kernel));
+    assert_ok(shoal_kernel_create(gpu, &(shoal_kernel_desc){ADD_KERNEL}, &kernel));
     assert_ok(add(queue, kernel, shoal_buffer_view(buffer), 6));
     assert_ok(shoal_copy(queue, result, shoal_buffer_view(buffer)));
     shoal_kernel_release(kernel);
@@ -187,7 +188,7 @@ static void run_adders(adder jobs[8])
 
 TEST(threads_share_the_default_stream)
 {
-    adder job = {queue, make_glsl(ADD_SOURCE), U32S(0), 1000};
+    adder job = {queue, make_add(), U32S(0), 1000};
     run_adders((adder[]){job, job, job, job, job, job, job, job});
     assert_u32s(job.data, 8000);
 }
@@ -196,7 +197,7 @@ TEST(threads_run_streams_of_their_own)
 {
     adder jobs[8];
     for (uint32_t i = 0; i < 8; i++)
-        jobs[i] = (adder){NULL, make_glsl(ADD_SOURCE), U32S(i), 250};
+        jobs[i] = (adder){NULL, make_add(), U32S(i), 250};
     run_adders(jobs);
     for (uint32_t i = 0; i < 8; i++)
         assert_u32s(jobs[i].data, 250 + i);
@@ -208,7 +209,7 @@ TEST(a_rehearsal_runs_nothing)
     uint32_t host;
     assert_ok(shoal_rehearsal_begin(queue));
     assert_refused(SHOAL_ERROR_INVALID, "already", shoal_rehearsal_begin(queue));
-    assert_ok(add(queue, make_glsl(ADD_SOURCE), data, 1));
+    assert_ok(add(queue, make_add(), data, 1));
     assert_ok(shoal_fill(queue, data, shoal_u32(0)));
     assert_refused(SHOAL_ERROR_INVALID, "rehearsal", shoal_read(queue, data, &host));
     assert_ok(shoal_rehearsal_end(queue, NULL));

@@ -47,6 +47,15 @@ shoal_device_desc device_profile(void)
         desc.disabled_features = SHOAL_ALL_FEATURES;
         memcpy(desc.limits, shoal_env_portable()->limits, sizeof desc.limits);
     }
+    /* Three workers, so that work is divided as on a larger machine. */
+    if (variable_is("SHOAL_TEST_PROFILE", "cpu")) {
+        desc.select = "cpu";
+        desc.workers = 3;
+    } else if (variable_is("SHOAL_TEST_PROFILE", "hybrid")) {
+        desc.select = "";
+    } else if (!getenv("SHOAL_DEVICE")) {
+        desc.select = "vulkan";
+    }
     return desc;
 }
 
@@ -82,6 +91,11 @@ int device_test_teardown(void **state)
     }
     assert_ok(shoal_finish(queue));
     return atomic_exchange(&driver_messages, 0) ? -1 : 0;
+}
+
+bool gpu_is_cpu(void)
+{
+    return shoal_device_get_info(gpu)->backend == SHOAL_BACKEND_CPU;
 }
 
 bool gpu_has(shoal_feature feature)

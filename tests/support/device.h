@@ -1,8 +1,10 @@
 /* The device that a test program runs on.
  *
- * SHOAL_DEVICE chooses it. SHOAL_TEST_PROFILE is "full" (the default), or "floor" for no optional
- * features and the least limits. The driver's validation is on, and any message from it fails the
- * test; SHOAL_TEST_VALIDATE=0 turns it off, for a machine that has only the driver. */
+ * SHOAL_DEVICE chooses it, and the default is "vulkan", by name, which keeps the shaders.
+ * SHOAL_TEST_PROFILE is "full" (the default), "floor" for no optional features and the least
+ * limits, "cpu" for that device, or "hybrid" for the library's own choice, which on a software
+ * driver runs algorithms as native C. The driver's validation is on, and any message from it fails
+ * the test; SHOAL_TEST_VALIDATE=0 turns it off, for a machine that has only the driver. */
 #ifndef SHOAL_TESTS_DEVICE_H
 #define SHOAL_TESTS_DEVICE_H
 
@@ -21,6 +23,20 @@ int device_test_teardown(void **state);
 
 /* How `gpu` was opened, to change and open another like it. */
 shoal_device_desc device_profile(void);
+
+bool gpu_is_cpu(void);
+
+/* For a call with a GLSL expression. On the `cpu` device it must say what to install, and the
+ * calling function then returns. */
+#define assert_ok_with_glsl(...)                                                               \
+    do {                                                                                       \
+        shoal_status glsl_status = (__VA_ARGS__);                                              \
+        if (gpu_is_cpu()) {                                                                    \
+            assert_refused(SHOAL_ERROR_UNSUPPORTED, "install your GPU's driver", glsl_status); \
+            return;                                                                            \
+        }                                                                                      \
+        assert_ok(glsl_status);                                                                \
+    } while (0)
 
 bool gpu_has(shoal_feature feature);
 uint64_t gpu_limit(shoal_limit limit);

@@ -41,6 +41,8 @@ shoal_status expression_check(const shoal_device *device, const expression *code
     if (!code->text)
         return fail(SHOAL_ERROR_INVALID, "%s is not given", code->member);
     TRY(check_text(code->text, code->member));
+    if (device_is_cpu(device))
+        return fail(SHOAL_ERROR_UNSUPPORTED, "%s is GLSL, which " NEEDS_A_DRIVER, code->member);
     TRY(check_device_has_type(device, code->result));
     for (size_t i = 0; i < COUNT_OF(code->inputs); i++)
         TRY(check_device_has_type(device, code->inputs[i].type));

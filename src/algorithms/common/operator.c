@@ -47,8 +47,9 @@ shoal_status fold_check(const shoal_device *device, const fold *how)
                    ? fail(SHOAL_ERROR_INVALID, "`combine` and `identity` need SHOAL_OP_CUSTOM")
                    : SHOAL_OK;
     expression combine = combine_of(how);
-    TRY(expression_check(device, &combine));
-    return check_type(how->identity.type, TYPE_BIT(how->type), "`identity`");
+    if (how->combine)
+        TRY(check_type(how->identity.type, TYPE_BIT(how->type), "`identity`"));
+    return expression_check(device, &combine);
 }
 
 shoal_status fold_apply(shoal_stream *stream, const fold *how, pass *work,

@@ -51,7 +51,7 @@ key_range key_range_between(shoal_scalar lower, bool lower_included, shoal_scala
     return (key_range){low + !lower_included, high - low - left_out};
 }
 
-static key_range range_of(const shoal_predicate *test)
+key_range predicate_range(const shoal_predicate *test)
 {
     static const shoal_scalar ends[SHOAL_TYPE_COUNT][2] = {
         [SHOAL_U32] = {{SHOAL_U32, .u32 = 0}, {SHOAL_U32, .u32 = UINT32_MAX}},
@@ -84,7 +84,7 @@ shoal_status predicate_apply(shoal_stream *stream, const shoal_predicate *test, 
         expression code = expression_of(test, type);
         return expression_add(stream, &code, "passes", work, params);
     }
-    key_range range = range_of(test);
+    key_range range = predicate_range(test);
     params[0] = range.low;
     params[1] = range.span;
     params[2] = range.empty;

@@ -26,6 +26,9 @@ typedef struct key_range {
     bool empty;
 } key_range;
 
+/* The elements that pass a checked comparison. */
+key_range predicate_range(const shoal_predicate *test);
+
 /* The elements from `lower` to `upper`, which are of one type, as C would compare them. */
 key_range key_range_between(shoal_scalar lower, bool lower_included, shoal_scalar upper,
                             bool upper_included);

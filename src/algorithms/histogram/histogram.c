@@ -1,24 +1,11 @@
 #include "algorithms/common/predicate.h"
 #include "algorithms/common/tile.h"
+#include "algorithms/histogram/job.h"
+#include "runtime/task.h"
 
 #include <shoal/histogram.h>
 
 #include <math.h>
-
-/* As in histogram.glsl. */
-typedef enum binning { BINNING_DIRECT, BINNING_SCALED, BINNING_FLOAT } binning;
-
-typedef struct bin_layout {
-    uint64_t low, span;
-    uint32_t scale[5];
-    uint32_t bins;
-} bin_layout;
-
-typedef struct histogram_job {
-    shoal_view in, out;
-    binning method;
-    bin_layout layout;
-} histogram_job;
 
 static const builtin_shader shader = {
     "algorithms/histogram/histogram.glsl",
@@ -45,6 +32,8 @@ static shoal_status run(shoal_stream *stream, const histogram_job *job)
     const shoal_device *device = stream->device;
     if (job->out.length == 0)
         return SHOAL_OK;
+    if (device_takes_tasks(device))
+        return histogram_natively(stream, job);
     pass work = tile_pass(device, &(tiling){&shader, &tuning, job->in, job->in});
     work.groups = tile_striding_groups(device, &work, work.groups, THREADS_PER_UNIT);
     struct {

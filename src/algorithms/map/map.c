@@ -1,6 +1,7 @@
 /* Map, zip, gather and mask. */
 #include "algorithms/common/predicate.h"
 #include "algorithms/common/tile.h"
+#include "algorithms/map/cpu.h"
 
 #include <shoal/map.h>
 
@@ -31,6 +32,10 @@ static const tile_tuning tuning = {{256, 1}, 0, {256, 1}};
 
 static shoal_status run(shoal_stream *stream, const map_job *job)
 {
+    if (device_takes_tasks(stream->device) && job->kind == KIND_GATHER)
+        return gather_natively(stream, job->in, job->out, job->other);
+    if (device_takes_tasks(stream->device) && job->kind == KIND_MASK_BY_COMPARISON)
+        return mask_natively(stream, job->in, job->out, job->keep);
     uint64_t params[SHOAL_MAX_PARAMS] = {0};
     tiling views = {&shader, &tuning, job->in, job->out, {job->in}};
     if (job->kind == KIND_ZIP)

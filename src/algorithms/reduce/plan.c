@@ -1,5 +1,7 @@
 #include "algorithms/reduce/plan.h"
 
+#include "algorithms/reduce/cpu.h"
+
 static const builtin_shader whole_shader = {"algorithms/reduce/reduce.glsl",
                                             {FOLD_OPTIONS, "VALUE_TYPE", "HAS_VALUES", "OUTPUTS"}};
 enum { OPTION_VALUE_TYPE = FOLD_OWN_OPTIONS, OPTION_HAS_VALUES, OPTION_OUTPUTS };
@@ -55,6 +57,8 @@ static void bind_outputs(const shoal_device *device, const reduction *job, pass 
 
 shoal_status reduce_whole(shoal_stream *stream, const reduction *job)
 {
+    if (fold_is_native(stream->device, &job->how))
+        return reduce_whole_natively(stream, job);
     const shoal_device *device = stream->device;
     pass work =
         tile_pass(device, &(tiling){&whole_shader, &whole_tuning, job->in, job->in, {job->values}});
@@ -98,6 +102,8 @@ shoal_status reduce_whole(shoal_stream *stream, const reduction *job)
 
 shoal_status reduce_segments(shoal_stream *stream, const segmented_reduction *job)
 {
+    if (fold_is_native(stream->device, &job->how))
+        return reduce_segments_natively(stream, job);
     bool out_is_counted = job->out.count_buffer != NULL;
     struct {
         fold_arguments fold;

@@ -1,5 +1,6 @@
 #include "algorithms/common/look_back.h"
 #include "algorithms/common/operator.h"
+#include "algorithms/scan/cpu.h"
 
 #include <shoal/scan.h>
 
@@ -16,6 +17,8 @@ static const tile_tuning tuning = {{256, 4}, 64 * KIB, {128, 16}};
 
 static shoal_status run(shoal_stream *stream, const scan_job *job)
 {
+    if (fold_is_native(stream->device, &job->how))
+        return scan_natively(stream, &job->how, job->in, job->out, job->exclusive);
     struct {
         fold_arguments fold;
         look_back_arguments chain;

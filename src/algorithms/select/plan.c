@@ -1,6 +1,7 @@
 #include "algorithms/select/plan.h"
 
 #include "algorithms/common/look_back.h"
+#include "algorithms/select/cpu.h"
 
 static const builtin_shader shader = {"algorithms/select/select.glsl",
                                       {TILE_OPTIONS, "IN_TYPE", "TEST", "PARTITION", "COUNT_VIEW",
@@ -91,6 +92,8 @@ static shoal_status run_with_count(shoal_stream *stream, const selection *job, l
 
 shoal_status selection_run(shoal_stream *stream, const selection *job)
 {
+    if (selection_is_native(stream->device, job))
+        return selection_run_natively(stream, job);
     struct {
         uint64_t params[SHOAL_MAX_PARAMS];
         look_back_arguments chain;

@@ -23,4 +23,7 @@ typedef struct sort_job {
 /* Records the job's kernels, inside a bracket. */
 shoal_status sort_on_device(shoal_stream *stream, const sort_job *job);
 
+/* Records it as a host task instead. */
+shoal_status sort_natively(shoal_stream *stream, const sort_job *job);
+
 #endif

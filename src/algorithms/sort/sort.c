@@ -1,6 +1,7 @@
 /* Checks a sort's descriptor and makes a job of it. */
 #include "algorithms/common/pass.h"
 #include "algorithms/sort/job.h"
+#include "runtime/task.h"
 
 #include <shoal/sort.h>
 
@@ -108,6 +109,7 @@ shoal_status shoal_sort(shoal_stream *stream, const shoal_sort_desc *desc)
     sort_job job;
     shoal_status status = check_sort(stream->device, desc, &job);
     if (status == SHOAL_OK)
-        status = sort_on_device(stream, &job);
+        status =
+            (device_takes_tasks(stream->device) ? sort_natively : sort_on_device)(stream, &job);
     return algorithm_end(stream, __func__, status);
 }

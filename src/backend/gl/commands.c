@@ -156,6 +156,8 @@ shoal_status gl_run_commands(backend_device *device, const command_list *work)
         case COMMAND_COPY:
             run_copy(&device->gl, &next->ranges[0], &next->ranges[1]);
             break;
+        case COMMAND_TASK:
+            break;
         case COMMAND_FILL:
             gl_fill(device, next->ranges, next->fill_word);
             break;

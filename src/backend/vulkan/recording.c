@@ -181,6 +181,8 @@ static shoal_status encode_commands(backend_device *device, backend_recording *r
             vk_encode_layout(device, commands, next->texels.to.image, VK_IMAGE_LAYOUT_UNDEFINED,
                              vk_image_of(next->texels.to.image)->layout);
             break;
+        case COMMAND_TASK:
+            break;
         case COMMAND_FILL:
             device->vk.vkCmdFillBuffer(commands, vk_buffer_of(ranges), ranges->offset, ranges->size,
                                        next->fill_word);

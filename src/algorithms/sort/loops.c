@@ -1,0 +1,257 @@
+#include "algorithms/sort/loops.h"
+
+#include "algorithms/common/lanes.h"
+
+/* Calls a SPECIALISED function with the layout as a constant. */
+#define BY_LAYOUT(layout, function, ...)                                      \
+    ((layout) == LAYOUT_KEYS        ? function(LAYOUT_KEYS, __VA_ARGS__)      \
+     : (layout) == LAYOUT_VALUES_32 ? function(LAYOUT_VALUES_32, __VA_ARGS__) \
+     : (layout) == LAYOUT_VALUES_64 ? function(LAYOUT_VALUES_64, __VA_ARGS__) \
+                                    : function(LAYOUT_INTERLEAVED, __VA_ARGS__))
+
+/* In words, from one key to the next. */
+static inline size_t key_stride(sort_layout layout)
+{
+    return layout == LAYOUT_INTERLEAVED ? 2 : 1;
+}
+
+/* Of one that is in an array of its own. */
+static inline size_t value_size(sort_layout layout)
+{
+    return layout == LAYOUT_VALUES_32 ? 4 : layout == LAYOUT_VALUES_64 ? 8 : 0;
+}
+
+static inline word *key_at(sort_layout layout, sort_items items, size_t index)
+{
+    return (word *)items.keys + index * key_stride(layout);
+}
+
+static sort_items items_from(sort_layout layout, sort_items items, size_t index)
+{
+    return (sort_items){key_at(layout, items, index),
+                        items.values ? (uint8_t *)items.values + index * value_size(layout) : NULL};
+}
+
+SPECIALISED void move_item(sort_layout layout, sort_items to, size_t place, sort_items from,
+                           size_t index)
+{
+    size_t size = value_size(layout);
+    memcpy(key_at(layout, to, place), key_at(layout, from, index),
+           key_stride(layout) * sizeof(word));
+    if (size)
+        memcpy((uint8_t *)to.values + place * size, (uint8_t *)from.values + index * size, size);
+}
+
+static void copy_items(sort_layout layout, sort_items to, sort_items from, size_t length)
+{
+    if (to.keys != from.keys)
+        memcpy(to.keys, from.keys, length * key_stride(layout) * sizeof(word));
+    if (from.values && to.values != from.values)
+        memcpy(to.values, from.values, length * value_size(layout));
+}
+
+static bool changes_nothing(keying how)
+{
+    return (how.flip | how.negative_flip | how.add) == 0;
+}
+
+static uint64_t survey(const sort_rules *rules, sort_items items, size_t length, uint64_t model)
+{
+    const word *keys = items.keys;
+    word differing = 0;
+    if (rules->layout == LAYOUT_INTERLEAVED)
+        for (size_t i = 0; i < length; i++)
+            differing |= keys[2 * i] ^ (word)model;
+    else
+        for (size_t i = 0; i < length; i++)
+            differing |= keys[i] ^ (word)model;
+    return differing & rules->compared;
+}
+
+/* Copies items, and turns their elements into keys or back. */
+SPECIALISED void convert(bool decodes, const sort_rules *rules, sort_items to, sort_items from,
+                         size_t length)
+{
+    keying how = keying_of(&rules->order);
+    copy_items(rules->layout, to, from, length);
+    if (changes_nothing(how))
+        return;
+    word *keys = to.keys;
+    if (rules->layout == LAYOUT_INTERLEAVED)
+        for (size_t i = 0; i < 2 * length; i += 2)
+            keys[i] = decodes ? element_of(keys[i], how) : key_of(keys[i], how);
+    else
+        for (size_t i = 0; i < length; i++)
+            keys[i] = decodes ? element_of(keys[i], how) : key_of(keys[i], how);
+}
+
+static uint64_t encode(const sort_rules *rules, sort_items from, sort_items to, size_t first,
+                       size_t length, uint64_t model)
+{
+    convert(false, rules, to, from, length);
+    for (size_t i = 0; to.values && !from.values && i < length; i++)
+        ((uint32_t *)to.values)[i] = (uint32_t)(first + i);
+    return survey(rules, to, length, model);
+}
+
+static void count(const sort_rules *rules, sort_items items, size_t length, sort_digit digit,
+                  uint32_t *restrict counts)
+{
+    const word *keys = items.keys;
+    size_t stride = key_stride(rules->layout);
+    word mask = ((word)1 << digit.bits) - 1;
+    memset(counts, 0, sizeof *counts << digit.bits);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < length; i++)
+        counts[keys[i * stride] >> digit.shift & mask]++;
+}
+
+SPECIALISED void scatter_items(sort_layout layout, sort_items from, sort_items to, size_t length,
+                               sort_digit digit, uint32_t *restrict places)
+{
+    word mask = ((word)1 << digit.bits) - 1;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < length; i++)
+        move_item(layout, to, places[*key_at(layout, from, i) >> digit.shift & mask]++, from, i);
+}
+
+static void scatter(const sort_rules *rules, sort_items from, sort_items to, size_t length,
+                    sort_digit digit, uint32_t *places)
+{
+    BY_LAYOUT(rules->layout, scatter_items, from, to, length, digit, places);
+}
+
+/* Each item goes straight to its place, which is found without a branch to mispredict. */
+SPECIALISED void rank_items(sort_layout layout, sort_items from, sort_items to, size_t length,
+                            word compared)
+{
+    for (size_t i = 0; i < length; i++) {
+        word key = *key_at(layout, from, i) & compared;
+        size_t place = 0;
+        for (size_t j = 0; j < length; j++) {
+            word other = *key_at(layout, from, j) & compared;
+            place += (other < key) | ((other == key) & (j < i));
+        }
+        move_item(layout, to, place, from, i);
+    }
+}
+
+/* Not inlined, so that the table is no part of a recursion's frames. */
+__attribute__((noinline)) static void radix_pass(const sort_rules *rules, sort_items from,
+                                                 sort_items to, size_t length, sort_digit digit)
+{
+    uint32_t places[MOST_DIGITS];
+    count(rules, from, length, digit, places);
+    for (uint32_t i = 0, place = 0; i < 1U << digit.bits; i++) {
+        uint32_t here = places[i];
+        places[i] = place;
+        place += here;
+    }
+    scatter(rules, from, to, length, digit, places);
+}
+
+static sort_items radix_sort(const sort_rules *rules, sort_items items, sort_items spare,
+                             size_t length);
+
+/* The items are in order by their bits from `shift` up. Sorts each run that those leave tied. */
+static void break_ties(const sort_rules *rules, sort_items items, sort_items spare, size_t length,
+                       unsigned shift)
+{
+    sort_layout layout = rules->layout;
+    word compared = (word)rules->compared, sorted = compared >> shift << shift;
+    for (size_t i = 1; i < length; i++) {
+        word key = *key_at(layout, items, i);
+        if ((key & compared) >= (*key_at(layout, items, i - 1) & compared))
+            continue;
+        size_t start = i - 1;
+        while (start > 0 && !((*key_at(layout, items, start - 1) ^ key) & sorted))
+            start--;
+        while (i + 1 < length && !((*key_at(layout, items, i + 1) ^ key) & sorted))
+            i++;
+        sort_items run = items_from(layout, items, start);
+        size_t size = i + 1 - start;
+        copy_items(layout, run, radix_sort(rules, run, items_from(layout, spare, start), size),
+                   size);
+    }
+}
+
+/* A stable sort, which gives whichever of the two holds the result. Only the top bits that tell
+ * nearly all the keys apart get passes, the lowest digit first. */
+static sort_items radix_sort(const sort_rules *rules, sort_items items, sort_items spare,
+                             size_t length)
+{
+    enum { MOST_RANKED = 16, SURPLUS_BITS = 5 };
+    if (length <= MOST_RANKED) {
+        BY_LAYOUT(rules->layout, rank_items, items, spare, length, (word)rules->compared);
+        return spare;
+    }
+    uint64_t varying = survey(rules, items, length, *(const word *)items.keys);
+    if (!varying)
+        return items;
+    unsigned top = floor_log2(varying) + 1, span = top - (unsigned)__builtin_ctzll(varying);
+    unsigned log = floor_log2(length), widest = (unsigned)min_u64(log + 1, MOST_DIGIT_BITS);
+    unsigned passes = (unsigned)divide_up(min_u64(span, log + SURPLUS_BITS), widest);
+    unsigned bits = span <= passes * widest
+                        ? span
+                        : (unsigned)min_u64(log + 2 * SURPLUS_BITS, (uint64_t)passes * widest);
+    for (unsigned pass = 0, shift = top - bits; pass < passes; pass++) {
+        sort_digit digit = {shift, (top - shift) / (passes - pass)};
+        radix_pass(rules, items, spare, length, digit);
+        sort_items sorted = spare;
+        spare = items;
+        items = sorted;
+        shift += digit.bits;
+    }
+    if (bits < span)
+        break_ties(rules, items, spare, length, top - bits);
+    return items;
+}
+
+static void finish_by_radix(const sort_rules *rules, sort_items items, sort_items spare,
+                            sort_items out, size_t length)
+{
+    convert(true, rules, out, radix_sort(rules, items, spare, length), length);
+}
+
+#if VECTOR_BITS == 512
+
+#include "algorithms/sort/quick.h"
+
+/* After `budget` partitions the pivots have been unlucky, and the radix sort takes over. */
+static void quicksort(const sort_rules *rules, word *keys, word *spare, word *out, size_t length,
+                      unsigned budget)
+{
+    keying how = keying_of(&rules->order);
+    for (; length > NETWORK_KEYS && budget > 0; budget--) {
+        word pivot = choose_pivot(keys, length);
+        size_t low = partition(keys, spare, length, pivot);
+        if (low < length) {
+            quicksort(rules, spare + low, keys + low, out + low, length - low, budget - 1);
+        } else {
+            /* The pivot is the greatest key, so its equals are done once they are set apart. */
+            low = pivot ? partition(keys, spare, length, pivot - 1) : 0;
+            for (size_t i = low; i < length; i++)
+                out[i] = element_of(pivot, how);
+        }
+        length = low;
+    }
+    if (length <= NETWORK_KEYS)
+        sort_by_network(keys, out, length, how);
+    else
+        finish_by_radix(rules, (sort_items){keys}, (sort_items){spare}, (sort_items){out}, length);
+}
+
+static void finish(const sort_rules *rules, sort_items items, sort_items spare, sort_items out,
+                   size_t length)
+{
+    if (rules->layout == LAYOUT_KEYS && (word)rules->compared == (word)-1)
+        quicksort(rules, items.keys, spare.keys, out.keys, length, 2 * floor_log2(length | 1));
+    else
+        finish_by_radix(rules, items, spare, out, length);
+}
+
+#else
+#define finish finish_by_radix
+#endif
+
+DEFINE_LOOPS(sort) = {encode, survey, count, scatter, finish};
