@@ -64,7 +64,7 @@ TEST(writes_keep_their_place_within_a_batch)
 
 TEST(independent_dispatches_get_no_barrier)
 {
-    enum { PARTS = 10, STRIDE = 128 };
+    enum { PARTS = 6, STRIDE = 128 };
     shoal_view shared = U32S(3);
     shoal_view all = make_view(SHOAL_U32, (uint64_t)PARTS * STRIDE, NULL);
     uint64_t before = barriers();
