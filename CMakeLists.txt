@@ -7,7 +7,9 @@ list(JOIN version "." version)
 # C++ is enabled only to link glslang, SPIRV-Tools and SPIRV-Cross.
 project(shoal VERSION ${version} DESCRIPTION "GPU compute from C" LANGUAGES C CXX)
 
+option(SHOAL_BUILD_CLI "Build the command line" ${PROJECT_IS_TOP_LEVEL})
 option(SHOAL_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(SHOAL_INSTALL "Add the rules that install Shoal" ${PROJECT_IS_TOP_LEVEL})
 option(SHOAL_WITH_VULKAN "Build the Vulkan back end" ON)
 option(SHOAL_WITH_GL "Build the OpenGL back end" ON)
 option(SHOAL_WITH_GLES "Build the OpenGL ES back end" ON)
@@ -15,15 +17,24 @@ option(SHOAL_WERROR "Treat compiler warnings as errors" OFF)
 option(SHOAL_FUZZ "Build the libFuzzer targets of tests/fuzz" OFF)
 set(SHOAL_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release)
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+else()
+  # A parent's warnings, which may be errors, are meant for its own code.
+  add_compile_options(-w)
 endif()
+
+# These hold in this folder and below, whatever a parent has set.
+set(CMAKE_UNITY_BUILD OFF)
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes
@@ -37,7 +48,13 @@ endif()
 
 include(cmake/dependencies.cmake)
 add_subdirectory(src)
-add_subdirectory(cli)
+include(cmake/static.cmake)
+if(SHOAL_BUILD_CLI OR SHOAL_BUILD_TESTS)
+  add_subdirectory(cli)
+endif()
+if(SHOAL_INSTALL)
+  include(cmake/install.cmake)
+endif()
 
 if(SHOAL_BUILD_TESTS)
   enable_testing()

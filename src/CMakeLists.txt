@@ -53,8 +53,8 @@ target_link_libraries(shoal PRIVATE shoal_objects)
 set_target_properties(shoal PROPERTIES
   LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 # The library stays loaded, because a thread that ends calls into it to free its error message.
-target_link_options(shoal PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete
-                                  LINKER:-Bsymbolic-functions)
+target_link_options(shoal PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
+                                  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 # The disk cache tells one build from another by its build ID.
 target_link_options(shoal_objects INTERFACE LINKER:--build-id)
