@@ -33,6 +33,12 @@ SHOAL_API shoal_status shoal_buffer_create(shoal_device *device, const shoal_buf
                                            shoal_buffer **buffer);
 SHOAL_API void shoal_buffer_destroy(shoal_buffer *buffer);
 
+/* Creates a buffer that the device owns, and gives its view: for memory that is needed for as long
+ * as the device is. shoal_device_close() destroys it, and shoal_buffer_destroy() leaves it as it
+ * is. `label` and `data` are as in shoal_buffer_desc, and may be NULL. */
+SHOAL_API shoal_status shoal_alloc(shoal_device *device, const char *label, shoal_type type,
+                                   uint64_t length, const void *data, shoal_view *view);
+
 SHOAL_API const char *shoal_buffer_label(const shoal_buffer *buffer);
 
 /* The whole buffer, with the type that it was created with. */

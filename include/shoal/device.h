@@ -79,7 +79,13 @@ typedef struct shoal_device_desc {
      * thread until the device is closed. Opening fails if validation is not installed. */
     void (*debug)(void *user, const char *message);
     void *debug_user;
-    SHOAL_RESERVED(16);
+
+    /* Spreads processes over a machine's devices; give each its rank on the machine. Those that
+     * match `select` and have the best one's kind and back end are taken in turn. */
+    uint64_t rank;
+
+    shoal_features required_features; /* Devices that lack any of these are passed over. */
+    SHOAL_RESERVED(14);
 } shoal_device_desc;
 
 /* Opens a device. `desc` may be NULL. */

@@ -140,11 +140,38 @@ shoal_status shoal_buffer_create(shoal_device *device, const shoal_buffer_desc *
 
 void shoal_buffer_destroy(shoal_buffer *buffer)
 {
-    if (!buffer)
+    if (!buffer || buffer->owned)
         return;
     deallocate(buffer->device, buffer->storage);
     device_release(buffer->device);
     free(buffer);
+}
+
+shoal_status shoal_alloc(shoal_device *device, const char *label, shoal_type type, uint64_t length,
+                         const void *data, shoal_view *view)
+{
+    REQUIRE(view);
+    *view = (shoal_view){0};
+    shoal_buffer *buffer;
+    TRY(shoal_buffer_create(device, &(shoal_buffer_desc){label, type, length, data}, &buffer));
+    pthread_mutex_lock(&device->owned_lock);
+    buffer->owned = array_push(&device->owned, buffer);
+    pthread_mutex_unlock(&device->owned_lock);
+    if (!buffer->owned) {
+        shoal_buffer_destroy(buffer);
+        return fail_no_memory();
+    }
+    *view = shoal_buffer_view(buffer);
+    return SHOAL_OK;
+}
+
+void owned_buffers_destroy(shoal_device *device)
+{
+    array_for_each (buffer, &device->owned) {
+        (*buffer)->owned = false;
+        shoal_buffer_destroy(*buffer);
+    }
+    array_free(&device->owned);
 }
 
 const char *shoal_buffer_label(const shoal_buffer *buffer)

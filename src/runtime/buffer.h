@@ -12,8 +12,11 @@ struct shoal_buffer {
     uint64_t size;
     shoal_type type;
     bool host_mapped;
+    bool owned; /* By the device, which destroys it as it closes. */
     const char *label;
 };
+
+void owned_buffers_destroy(shoal_device *device);
 
 /* Lets queued work finish, so that it lets go of destroyed buffers and images: in any case, or if
  * it holds too much of them. The caller holds no stream. */

@@ -1,6 +1,7 @@
 #include "runtime/device.h"
 
 #include "compile/env.h"
+#include "runtime/buffer.h"
 #include "runtime/builtin.h"
 #include "runtime/image.h"
 #include "runtime/stream.h"
@@ -17,6 +18,7 @@ static void device_destroy(shoal_device *device)
     pthread_mutex_destroy(&device->images_lock);
     heap_destroy(&device->memory);
     pthread_mutex_destroy(&device->streams_lock);
+    pthread_mutex_destroy(&device->owned_lock);
     pthread_mutex_destroy(&device->profilers_lock);
     pthread_mutex_destroy(&device->builtins_lock);
     pthread_mutex_destroy(&device->kernels.lock);
@@ -45,6 +47,7 @@ shoal_status device_create(const backend *api, backend_driver *driver, uint32_t 
                              .driver = driver,
                              .info = driver->devices[index],
                              .streams_lock = PTHREAD_MUTEX_INITIALIZER,
+                             .owned_lock = PTHREAD_MUTEX_INITIALIZER,
                              .profilers_lock = PTHREAD_MUTEX_INITIALIZER,
                              .images_lock = PTHREAD_MUTEX_INITIALIZER,
                              .kernels = KERNEL_CACHE_INITIALIZER,
@@ -100,6 +103,7 @@ void shoal_device_close(shoal_device *device)
     /* Whatever the device itself holds must let go of its kernels, since they hold the device. */
     pool_drain(&device->workers);
     stream_discard(device->default_stream);
+    owned_buffers_destroy(device);
     builtins_clear(device);
     shoal_device_clear_kernels(device);
     device_release(device);

@@ -45,6 +45,9 @@ struct shoal_device {
     /* What graphs hold of destroyed buffers, and so cannot be reclaimed by waiting. */
     _Atomic uint64_t unreclaimable;
 
+    pthread_mutex_t owned_lock;
+    ARRAY(shoal_buffer *) owned; /* From shoal_alloc(). */
+
     kernel_cache kernels;
     pthread_mutex_t images_lock; /* For the samplers, and each image's views. */
     map samplers;

@@ -192,17 +192,28 @@ static void note_device(text *notes, const shoal_device_info *info, const char *
                 info->name, reason);
 }
 
+static bool is_wanted(const survey *found, const candidate *next, const selector *wanted)
+{
+    const backend_driver *driver = found->connections.items[next->connection].driver;
+    return is_selected(wanted, next->info, driver->device_count);
+}
+
 /* Leaves `*device` NULL, and notes why, if the candidate will not do. */
 static shoal_status try_candidate(survey *found, const candidate *next, const selector *wanted,
                                   const shoal_device_desc *desc, shoal_device **device)
 {
     const shoal_device_info *info = next->info;
     connection *link = &found->connections.items[next->connection];
+    shoal_features missing =
+        desc->required_features & (~info->env.features | desc->disabled_features);
     const char *reason = NULL;
-    if (!is_selected(wanted, info, link->driver->device_count)) {
+    if (!is_wanted(found, next, wanted)) {
         reason = "not the one asked for";
     } else if (desc->hardware_only && info->kind == SHOAL_DEVICE_SOFTWARE) {
         reason = "a software device, and hardware was asked for";
+    } else if (missing) {
+        error_set("it lacks the feature %s", shoal_feature_name(__builtin_ctzll(missing)));
+        reason = shoal_last_error();
     } else {
         shoal_status status = device_create(link->api, link->driver, info->index, desc, device);
         if (status == SHOAL_OK)
@@ -215,14 +226,34 @@ static shoal_status try_candidate(survey *found, const candidate *next, const se
     return SHOAL_OK;
 }
 
+/* The first candidate, or the one among its equals that falls to `rank`. */
+static size_t turn_of(const survey *found, const selector *wanted, uint64_t rank)
+{
+    const candidate *all = found->candidates.items;
+    size_t equals = 0;
+    for (; equals < found->candidates.count; equals++)
+        if (all[equals].connection != all->connection || all[equals].info->kind != all->info->kind)
+            break;
+    size_t matches = 0;
+    for (size_t i = 0; i < equals; i++)
+        matches += is_wanted(found, &all[i], wanted);
+    if (!is_wanted(found, all, wanted) || matches < 2)
+        return 0;
+    size_t place = 0;
+    for (uint64_t turn = rank % matches; turn > 0;)
+        turn -= is_wanted(found, &all[++place], wanted);
+    return place;
+}
+
 /* Tries the candidates of at least the given kind, and takes them off the list. */
 static shoal_status try_candidates(survey *found, shoal_device_kind least, const selector *wanted,
                                    const shoal_device_desc *desc, shoal_device **device)
 {
     candidate *best = found->candidates.items;
     while (!*device && found->candidates.count && best->info->kind >= least) {
-        TRY(try_candidate(found, best, wanted, desc, device));
-        memmove(best, best + 1, --found->candidates.count * sizeof *best);
+        size_t place = turn_of(found, wanted, desc->rank);
+        TRY(try_candidate(found, best + place, wanted, desc, device));
+        memmove(best + place, best + place + 1, (--found->candidates.count - place) * sizeof *best);
     }
     return SHOAL_OK;
 }

@@ -24,6 +24,30 @@ TEST(a_new_buffer_is_zero_even_where_memory_is_reused)
     assert_u32s(make_view(SHOAL_U32, 3, NULL), 0, 0, 0);
 }
 
+TEST(a_buffer_that_the_device_owns_lasts_until_it_closes)
+{
+    shoal_device *device;
+    shoal_view view;
+    uint32_t host[3] = {0};
+    shoal_device_desc desc = device_profile();
+    assert_ok(shoal_device_open(&desc, &device));
+    assert_refused(SHOAL_ERROR_LIMIT, "'vast'",
+                   shoal_alloc(device, "vast", SHOAL_U32, UINT64_MAX, NULL, &view));
+    assert_ok(shoal_alloc(device, NULL, SHOAL_U32, 3, (uint32_t[]){7, 8, 9}, &view));
+    shoal_buffer_destroy(view.buffer);
+    assert_ok(shoal_read(shoal_device_stream(device), view, host));
+    assert_int_equal(host[2], 9);
+
+    /* Another buffer keeps the device's figures in reach after it is closed. */
+    shoal_buffer *other;
+    assert_ok(shoal_buffer_create(device, &(shoal_buffer_desc){0}, &other));
+    uint64_t used = shoal_device_memory(device).used;
+    assert_ok(shoal_alloc(device, NULL, SHOAL_BYTES, MIB, NULL, &view));
+    shoal_device_close(device);
+    assert_true(shoal_device_memory(device).used < used);
+    shoal_buffer_destroy(other);
+}
+
 TEST(a_refused_write_changes_nothing)
 {
     shoal_buffer *buffer;
@@ -266,6 +290,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(a_new_buffer_is_zero_even_where_memory_is_reused),
+        DEVICE_TEST(a_buffer_that_the_device_owns_lasts_until_it_closes),
         DEVICE_TEST(a_refused_write_changes_nothing),
         DEVICE_TEST(views_that_cannot_be_made_say_why),
         DEVICE_TEST(a_buffer_past_the_limit_is_refused),

@@ -117,6 +117,42 @@ TEST(hardware_of_a_later_back_end_beats_software)
     assert_string_equal(chosen(NULL), "soft");
 }
 
+static const char *chosen_by_rank(const char *select, uint64_t rank)
+{
+    const char *name = NULL;
+    assert_ok(choose((shoal_device_desc){.select = select, .rank = rank}, &name));
+    return name;
+}
+
+TEST(ranks_take_the_best_devices_in_turn)
+{
+    memset(&fake, 0, sizeof fake);
+    offer(0, "onboard", SHOAL_DEVICE_INTEGRATED);
+    offer(0, "big A", SHOAL_DEVICE_DISCRETE);
+    offer(0, "small", SHOAL_DEVICE_DISCRETE);
+    offer(0, "big B", SHOAL_DEVICE_DISCRETE);
+    assert_string_equal(chosen_by_rank(NULL, 1), "small");
+    assert_string_equal(chosen_by_rank(NULL, 2), "big B");
+    assert_string_equal(chosen_by_rank(NULL, 3), "big A");
+    assert_string_equal(chosen_by_rank("vulkan:big", 1), "big B");
+    assert_string_equal(chosen_by_rank("vulkan:2", 1), "small");
+    fake.broken = "small";
+    assert_string_equal(chosen_by_rank(NULL, 1), "big B");
+}
+
+TEST(a_device_without_a_required_feature_is_passed_over)
+{
+    memset(&fake, 0, sizeof fake);
+    offer(0, "card", SHOAL_DEVICE_DISCRETE);
+    offer(1, "soft", SHOAL_DEVICE_SOFTWARE);
+    shoal_device_desc desc = {.required_features = SHOAL_FEATURE_BIT(SHOAL_FEATURE_F64)};
+    const char *name = NULL;
+    assert_refused(SHOAL_ERROR_NO_DEVICE, "(card): it lacks the feature f64", choose(desc, &name));
+    fake.devices[1][0].env.features = desc.required_features;
+    assert_ok(choose(desc, &name));
+    assert_string_equal(name, "soft");
+}
+
 TEST(the_list_holds_the_open_device)
 {
     const shoal_device_info *open = shoal_device_get_info(gpu);
@@ -267,6 +303,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(the_best_device_that_opens_is_chosen),
         DEVICE_TEST(hardware_of_a_later_back_end_beats_software),
+        DEVICE_TEST(ranks_take_the_best_devices_in_turn),
+        DEVICE_TEST(a_device_without_a_required_feature_is_passed_over),
         DEVICE_TEST(the_list_holds_the_open_device),
         DEVICE_TEST(the_shared_device_is_opened_once),
         DEVICE_TEST(a_wait_that_times_out_can_be_repeated),
