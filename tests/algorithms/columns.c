@@ -202,8 +202,7 @@ static bool is_software(void)
 
 unsigned race_repeats(void)
 {
-    const char *setting = getenv("SHOAL_TEST_REPEATS");
-    return setting ? (unsigned)strtoul(setting, NULL, 10) : 3;
+    return (unsigned)setting("SHOAL_TEST_REPEATS", 3);
 }
 
 uint32_t race_length(void)

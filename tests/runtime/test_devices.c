@@ -3,8 +3,6 @@
 #include "kernels.h"
 #include "runtime/device.h"
 
-#include <malloc.h>
-
 /* Two back ends that offer made-up devices and can do no more than open them. */
 static struct {
     shoal_device_info devices[2][4];
@@ -277,25 +275,17 @@ TEST(after_a_loss_every_call_fails_and_another_device_opens)
     check_and_close(open_rig(device_profile()), SHOAL_OK);
 }
 
-/* Under AddressSanitizer this heap stays empty, and its leak check does the work instead. */
-static size_t heap_in_use(void)
-{
-    struct mallinfo2 info = mallinfo2();
-    return info.uordblks + info.hblkhd;
-}
-
 TEST(opening_and_closing_leaves_memory_flat)
 {
-    const char *setting = getenv("SHOAL_TEST_CYCLES");
-    long cycles = setting ? strtol(setting, NULL, 10) : 200;
+    uint64_t cycles = setting("SHOAL_TEST_CYCLES", 200);
     shoal_device_desc desc = device_profile();
     desc.debug = NULL;
     size_t settled = 0;
-    for (long i = 0; i < cycles; i++) {
+    for (uint64_t i = 0; i < cycles; i++) {
         check_and_close(open_rig(desc), SHOAL_OK);
         settled = i == cycles / 4 ? heap_in_use() : settled;
     }
-    assert_in_range(heap_in_use(), 0, settled + (size_t)cycles * 4096);
+    assert_in_range(heap_in_use(), 0, settled + cycles * 4096);
 }
 
 int main(void)

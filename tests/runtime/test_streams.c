@@ -114,6 +114,20 @@ TEST(a_steady_loop_allocates_nothing)
     assert_int_equal(allocations_made() + shoal_device_memory(gpu).allocations, made);
 }
 
+TEST(endless_dispatches_leave_memory_flat)
+{
+    uint32_t dispatches = (uint32_t)setting("SHOAL_TEST_DISPATCHES", 8000);
+    shoal_kernel *kernel = make_glsl(ADD_SOURCE);
+    shoal_view data = U32S(0);
+    size_t settled = 0;
+    for (uint32_t i = 0; i < dispatches; i++) {
+        assert_ok(add(queue, kernel, data, 1));
+        settled = i == 5000 ? heap_in_use() + shoal_device_memory(gpu).held : settled;
+    }
+    assert_u32s(data, dispatches);
+    assert_in_range(heap_in_use() + shoal_device_memory(gpu).held, 0, settled + (4 << 20));
+}
+
 TEST(a_ticket_orders_another_stream)
 {
     shoal_view data = U32S(1);
@@ -236,6 +250,7 @@ int main(void)
         DEVICE_TEST(independent_dispatches_get_no_barrier),
         DEVICE_TEST(submission_is_batched),
         DEVICE_TEST(a_steady_loop_allocates_nothing),
+        DEVICE_TEST(endless_dispatches_leave_memory_flat),
         DEVICE_TEST(a_ticket_orders_another_stream),
         DEVICE_TEST(objects_may_be_destroyed_while_work_uses_them),
         DEVICE_TEST(threads_share_the_default_stream),

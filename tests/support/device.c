@@ -34,8 +34,8 @@ static void on_driver_message(void *user, const char *message)
 
 static bool variable_is(const char *name, const char *value)
 {
-    const char *setting = getenv(name);
-    return setting && strcmp(setting, value) == 0;
+    const char *found = getenv(name);
+    return found && strcmp(found, value) == 0;
 }
 
 shoal_device_desc device_profile(void)

@@ -1,5 +1,7 @@
 #include "support/test.h"
 
+#include <malloc.h>
+
 void check_status(shoal_status got, shoal_status expected, const char *words, const char *file,
                   int line)
 {
@@ -17,6 +19,18 @@ void check_contains(const char *string, const char *words, const char *file, int
         print_error("expected \"%s\" in: %s\n", words, string);
         _fail(file, line);
     }
+}
+
+uint64_t setting(const char *name, uint64_t usual)
+{
+    const char *value = getenv(name);
+    return value ? strtoull(value, NULL, 10) : usual;
+}
+
+size_t heap_in_use(void)
+{
+    struct mallinfo2 info = mallinfo2();
+    return info.uordblks + info.hblkhd;
 }
 
 /* SplitMix64. */

@@ -33,6 +33,13 @@ void check_status(shoal_status got, shoal_status expected, const char *words, co
                   int line);
 void check_contains(const char *string, const char *words, const char *file, int line);
 
+/* The number in an environment variable, by which a long run scales a test up. */
+uint64_t setting(const char *name, uint64_t usual);
+
+/* The bytes taken from the C library's heap, by drivers too. A sanitizer's heap is not seen, and
+ * there its leak check does the work. */
+size_t heap_in_use(void);
+
 /* The next number of the sequence that `seed` stands in, and the next below `bound`. */
 uint64_t random_next(uint64_t *seed);
 uint64_t random_below(uint64_t *seed, uint64_t bound);

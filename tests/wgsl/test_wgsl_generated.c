@@ -266,8 +266,7 @@ static void add_value(generator *g, text *constants, text *code)
 
 TEST(running_code_agrees_with_the_constant_evaluator)
 {
-    const char *asked = getenv("SHOAL_TEST_PROGRAMS");
-    uint64_t programs = asked ? strtoull(asked, NULL, 10) : USUAL_PROGRAMS;
+    uint64_t programs = setting("SHOAL_TEST_PROGRAMS", USUAL_PROGRAMS);
     for (uint64_t seed = 1; seed <= programs; seed++) {
         generator g = {seed};
         text source = {0};
