@@ -195,6 +195,19 @@ static void make_arrays(const sort_case *test, array arrays[ARRAY_COUNT])
     free(keys);
 }
 
+static void check_repeats(const shoal_sort_desc *desc, const array *output, uint32_t repeats)
+{
+    size_t size = view_size(output->view);
+    void *got = read_view(output->view);
+    for (uint32_t run = 1; run <= repeats; run++) {
+        assert_ok(shoal_fill(queue, output->view, shoal_u32(0)));
+        assert_ok(shoal_sort(queue, desc));
+        assert_ok(shoal_read(queue, output->view, got));
+        if (memcmp(got, output->expected + output->start, size) != 0)
+            fail_msg("repeat %u of %u gave another result", run, repeats);
+    }
+}
+
 void check_sort(sort_case test)
 {
     test = with_defaults(test);
@@ -212,12 +225,12 @@ void check_sort(sort_case test)
         .bit_count = test.bit_count,
         .offsets = make_offsets(&test),
     };
-    for (uint32_t run = 0; run <= test.repeats; run++) {
-        assert_ok(shoal_sort(queue, &desc));
-        for (const array *each = arrays; each < arrays + ARRAY_COUNT; each++)
-            if (each->expected)
-                assert_view(each->whole, each->expected, view_size(each->whole));
-    }
+    assert_ok(shoal_sort(queue, &desc));
+    for (const array *each = arrays; each < arrays + ARRAY_COUNT; each++)
+        if (each->expected)
+            assert_view(each->whole, each->expected, view_size(each->whole));
+    if (test.repeats)
+        check_repeats(&desc, &arrays[test.value_type ? OUT_VALUES : OUT_KEYS], test.repeats);
     for (size_t i = 0; i < ARRAY_COUNT; i++)
         free(arrays[i].expected);
 }
