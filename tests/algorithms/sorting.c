@@ -195,17 +195,30 @@ static void make_arrays(const sort_case *test, array arrays[ARRAY_COUNT])
     free(keys);
 }
 
+/* Compares on the device, so that the sorts run back to back. */
 static void check_repeats(const shoal_sort_desc *desc, const array *output, uint32_t repeats)
 {
-    size_t size = view_size(output->view);
-    void *got = read_view(output->view);
-    for (uint32_t run = 1; run <= repeats; run++) {
-        assert_ok(shoal_fill(queue, output->view, shoal_u32(0)));
+    shoal_kernel *compare = make_glsl("#version 450\n"
+                                      "layout(local_size_x = 128) in;\n"
+                                      "layout(binding = 0) buffer Got { uint got[]; };\n"
+                                      "layout(binding = 1) buffer Right { uint right[]; };\n"
+                                      "layout(binding = 2) buffer Wrong { uint wrong; };\n"
+                                      "void main() {\n"
+                                      "    uint i = gl_GlobalInvocationID.x;\n"
+                                      "    if (got[i] != right[i]) atomicAdd(wrong, 1u);\n"
+                                      "}\n");
+    shoal_view got = output->view, wrong = U32S(0);
+    shoal_view right = make_view(SHOAL_U32, got.length, output->expected + output->start);
+    for (uint32_t run = 0; run < repeats; run++) {
+        assert_ok(shoal_fill(queue, got, shoal_u32(0)));
         assert_ok(shoal_sort(queue, desc));
-        assert_ok(shoal_read(queue, output->view, got));
-        if (memcmp(got, output->expected + output->start, size) != 0)
-            fail_msg("repeat %u of %u gave another result", run, repeats);
+        assert_ok(shoal_dispatch(
+            queue, compare,
+            &(shoal_launch){.over = got,
+                            SHOAL_ARGS(shoal_arg_view("got", got), shoal_arg_view("right", right),
+                                       shoal_arg_view("wrong", wrong))}));
     }
+    assert_u32s(wrong, 0);
 }
 
 void check_sort(sort_case test)

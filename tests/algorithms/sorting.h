@@ -28,7 +28,7 @@ typedef struct sort_case {
     const uint32_t *offsets;
     uint32_t offset_count;
     uint32_t spare_offsets; /* As `spare`. */
-    uint32_t repeats;       /* Further runs of a sort that is out of place. */
+    uint32_t repeats;       /* Further runs of a sort of u32 that is out of place. */
 } sort_case;
 
 /* Checks every buffer whole, so inputs and what lies round the outputs must be left alone. */

@@ -251,6 +251,37 @@ TEST(scratch_is_one_copy_and_at_most_fifteen_percent)
     }
 }
 
+TEST(arrays_may_pass_the_binding_limit_by_address_and_fill_the_largest_buffer)
+{
+    enum { BYTES = 4 << 20, KEYS = BYTES / 4 };
+    shoal_device_desc small = device_profile();
+    small.limits[SHOAL_LIMIT_STORAGE_BYTES] = BYTES / 2;
+    small.limits[SHOAL_LIMIT_BUFFER_BYTES] = BYTES;
+    uint32_t *words = (uint32_t *)make_bits(KEYS);
+    for (uint32_t i = 0; i < KEYS; i++)
+        words[i] = 255 - i % 256;
+
+    shoal_device *device;
+    shoal_buffer *keys, *indices;
+    shoal_buffer_desc filled = {.type = SHOAL_U32, .length = KEYS, .data = words};
+    assert_ok(shoal_device_open(&small, &device));
+    assert_ok(shoal_buffer_create(device, &filled, &keys));
+    assert_ok(shoal_buffer_create(device, &filled, &indices));
+    shoal_stream *stream = shoal_device_stream(device);
+    shoal_sort_desc desc = {shoal_buffer_view(keys), .out_indices = shoal_buffer_view(indices)};
+    if (gpu_has(SHOAL_FEATURE_BUFFER_ADDRESSES)) {
+        assert_ok(shoal_sort(stream, &desc));
+        assert_ok(shoal_read(stream, desc.out_indices, words));
+        for (uint32_t i = 0; i < KEYS; i++)
+            assert_int_equal(words[i], i % (KEYS / 256) * 256 + 255 - i / (KEYS / 256));
+    } else {
+        assert_refused(SHOAL_ERROR_LIMIT, "storage_bytes", shoal_sort(stream, &desc));
+    }
+    shoal_buffer_destroy(keys);
+    shoal_buffer_destroy(indices);
+    shoal_device_close(device);
+}
+
 TEST(repeated_sorts_give_the_same_result)
 {
     sort_case test = {.length = race_length() / 3, .keys_move = true, .repeats = race_repeats()};
@@ -279,6 +310,7 @@ int main(void)
         COLUMN_TEST(wrong_descriptors_are_refused_and_change_nothing),
         COLUMN_TEST(harmful_overlap_is_refused_and_the_rest_works),
         COLUMN_TEST(scratch_is_one_copy_and_at_most_fifteen_percent),
+        COLUMN_TEST(arrays_may_pass_the_binding_limit_by_address_and_fill_the_largest_buffer),
         COLUMN_TEST(repeated_sorts_give_the_same_result),
     };
     return RUN_DEVICE_TESTS(tests);

@@ -159,10 +159,6 @@ void store_tile(Tile tile, Field digit, Tile next)
 
 #endif
 
-void copy_tile(Tile tile)
-{
-    const uint RUN = 16u / uint(ITEM_WORDS);
-    for (uint first = THREAD; first < tile.size; first += RUN * uint(THREADS)) {
 #define COPY_RUN(Type, from, to)                                                                   \
     {                                                                                              \
         Type run[RUN];                                                                             \
@@ -171,8 +167,13 @@ void copy_tile(Tile tile)
         [[unroll]] for (uint i = 0u; i < RUN; i++)                                                 \
             AT(to, tile.first + min(first + i * uint(THREADS), last)) = run[i];                    \
     }
-        // Rows past the end repeat the thread's own last item.
-        uint last = tile.size - 1u - (tile.size - 1u - THREAD) % uint(THREADS);
+
+void copy_tile(Tile tile)
+{
+    const uint RUN = 16u / uint(ITEM_WORDS);
+    // Rows past the end repeat the thread's own last item.
+    uint last = tile.size - 1u - (tile.size - 1u - THREAD) % uint(THREADS);
+    for (uint first = THREAD; first < tile.size; first += RUN * uint(THREADS)) {
 #if MOVES_KEYS
         COPY_RUN(Item, ITEM_AT, out_keys)
 #endif

@@ -130,7 +130,7 @@ uint segment_number(uint item)
     {                                                                                              \
         UINTS(words) moved[ROWS];                                                                  \
         EACH_ROW moved[row] = AT(from, SOURCE(row));                                               \
-        EACH_WORD(words) {                                                                          \
+        EACH_WORD(words) {                                                                         \
             uint plane[ROWS];                                                                      \
             EACH_ROW plane[row] = WORD(words, moved[row]);                                         \
             gather(plane, origins);                                                                \

@@ -2,21 +2,29 @@
 
 #include "algorithms/common/pass.h"
 
+/* Inputs by the number of keys for each multiprocessor. Shorter ones have smaller tiles, so that
+ * there is a tile for each. */
+typedef enum length_class { SHORT, MEDIUM, LONG, CLASS_COUNT } length_class;
+
 typedef struct family {
-    uint32_t short_words, long_words; /* That a thread of scatter.glsl holds. */
-    uint32_t long_words_with_values;
-    uint32_t short_local_rows, long_local_rows;
+    uint32_t scatter_words[CLASS_COUNT]; /* That a thread holds. */
+    uint32_t local_rows[CLASS_COUNT];
+    uint32_t spare_words; /* Given up in long tiles, where other things need the registers. */
     tile_shape survey;
     uint32_t groups_per_unit;
     uint32_t rounds, polls;
     bool atomics_in_lane_order; /* As far as has been seen, which makes it worth guessing. */
 } family;
 
-/* NVIDIA's is measured on Hopper, where a multiprocessor runs two workgroups of 48 KiB. Mesa's
- * software drivers end a shader's loops after 65,535 iterations in all, so those do little each. */
-static const family nvidia = {15, 39, 35, 8, 16, {512, 16}, 2, 1 << 20, 4096, true};
-static const family other_hardware = {8, 16, 16, 8, 16, {256, 8}, 8, 1 << 20, 4096, false};
-static const family software = {3, 3, 3, 4, 8, {128, 4}, 2, 4, 16, false};
+/* Measured on Hopper. There a multiprocessor has shared memory for two workgroups of 48 KiB, and
+ * runs both if a thread needs at most 128 registers. An odd number of rows spreads banks evenly. */
+static const family nvidia = {{7, 15, 39}, {8, 8, 16}, 4, {512, 16}, 2, 1 << 20, 4096, true};
+
+static const family other_hardware = {{7, 15, 15}, {8, 8, 16}, 0, {256, 8}, 8, 1 << 20, 4096};
+
+/* Mesa's software drivers end a shader's loops after 65,535 iterations in all, so each workgroup
+ * does little. */
+static const family software = {{3, 3, 3}, {4, 4, 8}, 0, {128, 4}, 2, 4, 16};
 
 enum {
     VENDOR_NVIDIA = 0x10de,
@@ -25,11 +33,27 @@ enum {
     TEAM_WITHOUT_SUBGROUPS = 16,
     SINGLE_PASS_LIMIT = 1 << 30, /* Of the counts in look_back.glsl. */
 
-    /* Keys for each multiprocessor, up to which an input is merged, or has short tiles. */
+    /* The most keys for each multiprocessor that are merged, or are of a class. */
     MERGED_PER_UNIT = 256,
     MERGED_SEGMENTS_PER_UNIT = 1024,
-    SHORT_PER_UNIT = 4096
+    SHORT_PER_UNIT = 1024,
+    MEDIUM_PER_UNIT = 4096
 };
+
+/* A small device saves as much by fewer dispatches as a middling one. */
+static uint64_t keys_per_unit(const shoal_device *device, const sort_job *job)
+{
+    return divide_up(job->items.length, max_u64(pass_compute_units(device), 32));
+}
+
+static length_class class_of(const shoal_device *device, const sort_job *job)
+{
+    uint64_t keys = keys_per_unit(device, job);
+    if (keys > MEDIUM_PER_UNIT || is_forced(device, FORCE_LARGE_TILES))
+        return LONG;
+    /* Half as many rows of 64-bit items would leave too little to do for each tile. */
+    return keys > SHORT_PER_UNIT || job->item_words > 1 || job->value_words > 1 ? MEDIUM : SHORT;
+}
 
 static const family *family_of(const shoal_device *device)
 {
@@ -61,16 +85,23 @@ static uint64_t room_for_items(const shoal_device *device, uint32_t threads)
            (uint64_t)threads / team_size(device) * COUNTER_BYTES;
 }
 
-static tile_shape scatter_shape(const shoal_device *device, const sort_job *job, bool is_long)
+static uint32_t scatter_words(const family *kind, const sort_job *job, length_class length)
 {
-    const family *kind = family_of(device);
+    bool has_values = job->value_words != 0, floats = type_in(job->in.keys.type, FLOAT_TYPES);
+    uint32_t demands = has_values + (job->key_words == 2 || (floats && has_values));
+    return kind->scatter_words[length] - (length == LONG ? demands * kind->spare_words : 0);
+}
+
+/* Where shared memory is too small for a long tile, fewer threads leave more of it to the items. */
+static tile_shape scatter_shape(const shoal_device *device, const sort_job *job,
+                                length_class length)
+{
     uint64_t words = max_u64(job->item_words, job->value_words);
-    uint32_t long_words = job->value_words ? kind->long_words_with_values : kind->long_words;
+    uint64_t wanted = scatter_words(family_of(device), job, length) / words;
     for (uint32_t threads = ranking_threads(device);; threads /= 2) {
         uint64_t row_bytes = threads * words * sizeof(uint32_t);
-        uint64_t least = is_long ? divide_up(LEAST_LONG_TILE_BYTES, row_bytes) : 1;
+        uint64_t least = length == LONG ? divide_up(LEAST_LONG_TILE_BYTES, row_bytes) : 1;
         uint64_t most = room_for_items(device, threads) / row_bytes;
-        uint64_t wanted = (is_long ? long_words : kind->short_words) / words;
         if (least <= most || threads == team_size(device))
             return (tile_shape){threads, (uint32_t)min_u64(max_u64(wanted, least), most)};
     }
@@ -88,7 +119,7 @@ static sort_method choose_method(const shoal_device *device, const sort_job *job
 {
     uint64_t per_unit = job->offsets.buffer ? MERGED_SEGMENTS_PER_UNIT : MERGED_PER_UNIT;
     if (!is_forced(device, FORCE_SINGLE_PASS | FORCE_FALLBACK | FORCE_MULTI_PASS) &&
-        job->items.length <= per_unit * max_u64(pass_compute_units(device), 32))
+        keys_per_unit(device, job) <= per_unit)
         return SORT_BY_MERGING;
     bool may_wait = device_has(device, SHOAL_FEATURE_FORWARD_PROGRESS) ||
                     is_forced(device, FORCE_SINGLE_PASS | FORCE_FALLBACK);
@@ -112,20 +143,19 @@ static sort_guess choose_guess(const shoal_device *device)
 sort_tuning sort_tune(const shoal_device *device, const sort_job *job)
 {
     const family *kind = family_of(device);
-    uint32_t units = pass_compute_units(device);
-    bool is_long = is_forced(device, FORCE_LARGE_TILES) ||
-                   job->items.length > SHORT_PER_UNIT * max_u64(units, 32);
+    length_class length = class_of(device, job);
     bool values_apart = job->value_words && device_limit(device, SHOAL_LIMIT_STORAGE_BINDINGS) < 5;
+    bool column_for_each_bank =
+        length == LONG && device_limit(device, SHOAL_LIMIT_SHARED_BYTES) > 32 * KIB;
     return (sort_tuning){
         .method = choose_method(device, job, values_apart),
         .guess = choose_guess(device),
-        .local = local_shape(device, is_long ? kind->long_local_rows : kind->short_local_rows),
+        .local = local_shape(device, kind->local_rows[length]),
         .survey = {pass_threads(device, kind->survey.threads), kind->survey.rows / job->item_words},
-        .scatter = scatter_shape(device, job, is_long),
-        .survey_columns =
-            is_long && device_limit(device, SHOAL_LIMIT_SHARED_BYTES) > 32 * KIB ? 32 : 8,
+        .scatter = scatter_shape(device, job, length),
+        .survey_columns = column_for_each_bank ? 32 : 8,
         .polls = is_forced(device, FORCE_FALLBACK) ? 0 : kind->polls,
-        .groups = kind->groups_per_unit * units,
+        .groups = kind->groups_per_unit * pass_compute_units(device),
         .rounds = kind->rounds,
         .values_apart = values_apart,
     };
