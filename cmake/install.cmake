@@ -8,7 +8,8 @@ install(TARGETS shoal shoal_static EXPORT shoal INCLUDES DESTINATION ${CMAKE_INS
 install(DIRECTORY include/shoal TYPE INCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/shoal RENAME copyright)
 
-install(EXPORT shoal NAMESPACE shoal:: FILE shoal-config.cmake DESTINATION ${package_folder})
+install(EXPORT shoal NAMESPACE shoal:: FILE shoal-targets.cmake DESTINATION ${package_folder})
+install(FILES cmake/shoal-config.cmake cmake/shoal-embed.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(shoal-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/shoal-config-version.cmake DESTINATION ${package_folder})
 
