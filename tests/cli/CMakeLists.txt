@@ -23,3 +23,7 @@ foreach(source IN LISTS tests)
   shoal_add_test(${name} "${SHOAL_TEST_PYTHON};-B;-m;pytest;-q;-p;no:cacheprovider;${source}" cli
                  SHOAL_PROGRAM=$<TARGET_FILE:shoal-cli> PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
 endforeach()
+
+if(TARGET example-summary)
+  set_property(TEST cli_examples APPEND PROPERTY ENVIRONMENT SHOAL_MPIEXEC=${MPIEXEC_EXECUTABLE})
+endif()
