@@ -238,6 +238,7 @@ TEST(f16_computes_or_is_refused_by_name)
         check(f16(u(2048)) == 2048 && f32(65504h) == 65504 && 0x1p-24h > 0);
         check(all(bitcast<vec2h>(u(0xC1003C00)) == vec2(1, -2.5)));
         check(all(bitcast<vec2u>(vec4(h, 0, -2, 1)) == vec2(0x3E00, 0x3C00C000)));
+        check(bitcast<u32>(vec2(1, -2.5)) == u(0xC1003C00) && bitcast<f16>(1.5) == h);
         check(dot(vec2(h, 2), vec2h(2, 3)) == 9 && floor(h) == 1 && max(h, 7) == 7);
         check(all(mat2x2f(mat2x2(h, 0, 0, 2)) * vec2(2, 2) == vec2(3, 4)));
     ));

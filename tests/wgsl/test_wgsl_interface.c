@@ -1,4 +1,5 @@
 /* Entry points, constants and bindings, as the caller of a module sees them. */
+#include "support/allocations.h"
 #include "wgsl/source.h"
 
 static shoal_status compile(shoal_kernel_desc desc, shoal_module **module)
@@ -170,6 +171,38 @@ TEST(float_atomics_compile_to_valid_code)
         atomicAdd(&total, 1.5); atomicSub(&total, atomicLoad(&total));));
 }
 
+static uint64_t failing_allocation;
+
+static bool is_failing_allocation(void)
+{
+    return allocations_made() == failing_allocation;
+}
+
+TEST(any_failed_allocation_ends_the_compile_cleanly)
+{
+    /* Copying so many members takes more memory than is set aside for a source of this size. */
+    const char *source = "struct A { a: array<u32, 64>, b: array<u32, 64> }"
+                         "struct B { a: A, b: A, c: A, d: A } struct C { a: B, b: B, c: B, d: B }"
+                         "@group(0) @binding(0) var<storage, read_write> c: array<C>;" MAIN(
+                             c[0] = c[1]; c[2] = c[3];);
+    assert_ok(shoal_cache_configure(&(shoal_cache_desc){.no_disk = true, .no_memory = true}));
+    unsigned failures = 0;
+    for (uint64_t nth = 1;; nth++) {
+        shoal_module *module = NULL;
+        failing_allocation = allocations_made() + nth;
+        allocation_fails = is_failing_allocation;
+        shoal_status status = try_wgsl(source, &module);
+        allocation_fails = NULL;
+        shoal_module_release(module);
+        assert_true(status == SHOAL_OK || status == SHOAL_ERROR_HOST_MEMORY);
+        failures += status != SHOAL_OK;
+        if (allocations_made() < failing_allocation)
+            break;
+    }
+    assert_true(failures > 0);
+    assert_ok(shoal_cache_configure(NULL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +214,7 @@ int main(void)
         cmocka_unit_test(a_subgroup_size_in_the_source_must_agree_with_the_caller),
         cmocka_unit_test(every_texture_function_compiles_to_valid_code),
         cmocka_unit_test(float_atomics_compile_to_valid_code),
+        cmocka_unit_test(any_failed_allocation_ends_the_compile_cleanly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -307,20 +307,20 @@ TEST(built_in_values_describe_the_grid)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        DEVICE_TEST(declarations_come_in_any_order_and_shadow),
-        DEVICE_TEST(template_lists_are_told_from_comparisons),
-        DEVICE_TEST(names_may_be_unicode_and_comments_nest),
-        DEVICE_TEST(branches_and_switches_choose),
-        DEVICE_TEST(loops_break_and_continue),
-        DEVICE_TEST(invocations_that_leave_a_loop_early_keep_what_they_loaded),
-        DEVICE_TEST(a_narrow_workgroup_runs_a_loop_that_would_not_end_for_zero),
-        DEVICE_TEST(assignments_update_in_place),
-        DEVICE_TEST(evaluation_goes_from_left_to_right),
-        DEVICE_TEST(pointers_reach_any_part_of_any_variable),
-        DEVICE_TEST(overrides_take_typed_constants),
-        DEVICE_TEST(the_chosen_entry_point_runs_beside_other_stages),
-        DEVICE_TEST(built_in_values_describe_the_grid),
-    };
-    return RUN_DEVICE_TESTS(tests);
+        const struct CMUnitTest tests[] = {
+            DEVICE_TEST(declarations_come_in_any_order_and_shadow),
+            DEVICE_TEST(template_lists_are_told_from_comparisons),
+            DEVICE_TEST(names_may_be_unicode_and_comments_nest),
+            DEVICE_TEST(branches_and_switches_choose),
+            DEVICE_TEST(loops_break_and_continue),
+            DEVICE_TEST(invocations_that_leave_a_loop_early_keep_what_they_loaded),
+            DEVICE_TEST(a_narrow_workgroup_runs_a_loop_that_would_not_end_for_zero),
+            DEVICE_TEST(assignments_update_in_place),
+            DEVICE_TEST(evaluation_goes_from_left_to_right),
+            DEVICE_TEST(pointers_reach_any_part_of_any_variable),
+            DEVICE_TEST(overrides_take_typed_constants),
+            DEVICE_TEST(the_chosen_entry_point_runs_beside_other_stages),
+            DEVICE_TEST(built_in_values_describe_the_grid),
+        };
+        return RUN_DEVICE_TESTS(tests);
 }

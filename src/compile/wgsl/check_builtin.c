@@ -170,7 +170,7 @@ static datatype *resolve_bitcast(compiler *c, expr *e, const expr *callee)
     expr *operand = e->operands[0];
     if (scalar_in(to->scalar, SET_UNSIGNED | SET_INT64) && type_is_scalar_or_vector(to))
         (void)check_try_convert(c, operand, to);
-    if (c->extensions & EXTENSION_F16 && operand->type->kind == TYPE_VECTOR &&
+    if (c->extensions & EXTENSION_F16 && type_is_scalar_or_vector(operand->type) &&
         2U * operand->type->rows == to->size)
         (void)check_try_convert(c, operand, type_with_scalar(c, operand->type, SCALAR_F16));
     const datatype *from = check_concretize(c, operand);
