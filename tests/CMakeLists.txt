@@ -28,7 +28,8 @@ function(shoal_add_native_tests program)
   shoal_add_test(${program}.hybrid ${program} hybrid)
 endfunction()
 set(no_drivers SHOAL_DEVICE= VK_ICD_FILENAMES=/nonexistent __EGL_VENDOR_LIBRARY_FILENAMES=/nonexistent)
-set(tests_with_twins test_buffers test_devices test_graphs test_grids test_profiler test_streams)
+set(tests_with_twins test_buffers test_devices test_graphs test_grids test_one_call test_profiler
+                     test_streams)
 
 file(GLOB tests CONFIGURE_DEPENDS */test_*.c)
 foreach(source IN LISTS tests)

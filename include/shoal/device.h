@@ -67,7 +67,8 @@ typedef struct shoal_device_desc {
     bool hardware_only; /* Fail rather than choose a software device. */
 
     /* Threads for transfers, compiles, native algorithms and twins, started on first need. They
-     * work beside the calling thread, so the default is one less than the number of processors. */
+     * work beside the calling thread, so the default is one less than SHOAL_THREADS, or without
+     * that variable than the number of processors. */
     int32_t workers;
 
     /* For testing against a lesser device: features to leave off, and limits to tighten (0 keeps

@@ -43,6 +43,9 @@ bool views_overlap(shoal_view a, shoal_view b);
 /* The u32 that holds a counted view's count. */
 shoal_view view_count(shoal_view view);
 
+/* Cuts a counted view down to its live elements, once the count has been read. */
+shoal_status view_apply_count(shoal_view *view, uint32_t count);
+
 /* The untyped view that starts at the nearest multiple of `alignment` at or before `view` and ends
  * with it, so that it can be bound. `skipped` is how many bytes that adds at the front. */
 shoal_view view_align_down(shoal_view view, uint64_t alignment, uint32_t *skipped);

@@ -28,10 +28,18 @@ static void device_destroy(shoal_device *device)
     free(device);
 }
 
+unsigned default_worker_count(void)
+{
+    const char *setting = getenv("SHOAL_THREADS");
+    long threads = setting ? strtol(setting, NULL, 10) : 0;
+    return threads > 0 ? (unsigned)min_u64((uint64_t)threads - 1, POOL_MAX_WORKERS)
+                       : processor_count() - 1;
+}
+
 static unsigned worker_limit(const shoal_device_desc *desc)
 {
     if (desc->workers == 0)
-        return processor_count() - 1;
+        return default_worker_count();
     return desc->workers < 0 ? 0 : (unsigned)desc->workers;
 }
 
@@ -109,6 +117,13 @@ void shoal_device_close(shoal_device *device)
     device_release(device);
 }
 
+static atomic_bool shared_is_open;
+
+bool device_shared_is_open(void)
+{
+    return shared_is_open;
+}
+
 shoal_status shoal_device_shared(shoal_device **device)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -124,6 +139,7 @@ shoal_status shoal_device_shared(shoal_device **device)
     if (shared)
         shared->opens++;
     *device = shared;
+    shared_is_open = shared != NULL;
     pthread_mutex_unlock(&lock);
     return status;
 }

@@ -65,6 +65,12 @@ shoal_status device_create(const backend *api, backend_driver *driver, uint32_t 
 shoal_status device_choose(const backend *const *apis, size_t api_count,
                            const shoal_device_desc *desc, shoal_device **device);
 
+/* Whether shoal_device_shared() has opened one. */
+bool device_shared_is_open(void);
+
+/* For a descriptor that leaves `workers` zero. */
+unsigned default_worker_count(void);
+
 shoal_device *device_retain(shoal_device *device);
 void device_release(shoal_device *device);
 

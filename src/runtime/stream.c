@@ -86,7 +86,7 @@ shoal_status shoal_stream_create(shoal_device *device, const shoal_stream_desc *
 
 void shoal_stream_destroy(shoal_stream *stream)
 {
-    if (!stream || stream == stream->device->default_stream)
+    if (!stream || stream_is_host(stream) || stream == stream->device->default_stream)
         return;
     shoal_device *device = stream->device;
     stream_destroy(stream);
@@ -100,7 +100,7 @@ shoal_device *shoal_stream_device(const shoal_stream *stream)
 
 shoal_stream_stats shoal_stream_get_stats(shoal_stream *stream)
 {
-    if (!stream)
+    if (!stream || stream_is_host(stream))
         return (shoal_stream_stats){0};
     pthread_mutex_lock(&stream->lock);
     shoal_stream_stats stats = stream->stats;
@@ -114,6 +114,8 @@ shoal_status stream_begin(shoal_stream *stream)
 {
     if (!stream)
         return fail(SHOAL_ERROR_INVALID, "the stream is NULL");
+    if (stream_is_host(stream))
+        return fail(SHOAL_ERROR_INVALID, "this call needs a device's stream, not a host stream");
     TRY(queue_check(stream->device));
     pthread_mutex_lock(&stream->lock);
     if (stream->depth++ == 0) {

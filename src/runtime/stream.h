@@ -50,6 +50,12 @@ struct shoal_stream {
     shoal_printer printer;
 };
 
+/* Whether it came from shoal_host_stream(). Such a stream has nothing but its address. */
+static inline bool stream_is_host(const shoal_stream *stream)
+{
+    return stream && !stream->device;
+}
+
 /* A stream that holds no reference to its device. Neither call needs a bracket. */
 shoal_status stream_create(shoal_device *device, const char *label, shoal_stream **stream);
 void stream_destroy(shoal_stream *stream);
@@ -60,7 +66,7 @@ void stream_discard(shoal_stream *stream);
 /* Submits the stream's batch, or with a `piece` only a batch that uses it. Needs no bracket. */
 shoal_status stream_submit_if_using(shoal_stream *stream, const allocation *piece);
 
-/* Refuses a null stream and a lost device. Only on success is stream_end() owed. */
+/* Refuses a null stream, a host stream and a lost device. Only on success is stream_end() owed. */
 shoal_status stream_begin(shoal_stream *stream);
 
 /* Gives `status`, or the reason why a full batch could not be submitted. */

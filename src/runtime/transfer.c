@@ -181,18 +181,11 @@ shoal_status shoal_read_async(shoal_stream *stream, shoal_view from, void *data)
     return stream_end(stream, status == SHOAL_OK ? download(stream, from, data) : status);
 }
 
-/* Cuts a counted view down to its live elements. */
 static shoal_status apply_count(shoal_stream *stream, shoal_view *view)
 {
     uint32_t count = 0;
     TRY(shoal_read(stream, view_count(*view), &count));
-    if (count > view->length)
-        return fail(SHOAL_ERROR_RANGE,
-                    "the count for a view of buffer '%s' is %" PRIu32
-                    ", past its length of %" PRIu64,
-                    view->buffer->label, count, view->length);
-    *view = shoal_slice(*view, 0, count);
-    return SHOAL_OK;
+    return view_apply_count(view, count);
 }
 
 /* memcpy() would load a few bytes twice over. */

@@ -53,6 +53,17 @@ shoal_view view_count(shoal_view view)
     return (shoal_view){view.count_buffer, view.count_offset, 1, SHOAL_U32, .read_only = true};
 }
 
+shoal_status view_apply_count(shoal_view *view, uint32_t count)
+{
+    if (count > view->length)
+        return fail(SHOAL_ERROR_RANGE,
+                    "the count for a view of buffer '%s' is %" PRIu32
+                    ", past its length of %" PRIu64,
+                    view->buffer->label, count, view->length);
+    *view = shoal_slice(*view, 0, count);
+    return SHOAL_OK;
+}
+
 shoal_view view_align_down(shoal_view view, uint64_t alignment, uint32_t *skipped)
 {
     *skipped = (uint32_t)(view.offset % alignment);
@@ -71,6 +82,8 @@ static shoal_status check_extent(const shoal_device *device, shoal_view view)
     const shoal_buffer *buffer = view.buffer;
     if (!buffer)
         return fail(SHOAL_ERROR_INVALID, "the view has no buffer");
+    if (device && !buffer->device)
+        return fail(SHOAL_ERROR_INVALID, "a view from shoal_array() needs a host stream");
     if (buffer->device != device)
         return fail(SHOAL_ERROR_INVALID, "buffer '%s' belongs to another device", buffer->label);
     if (view.length == BAD_SLICE)
@@ -125,6 +138,8 @@ shoal_status shoal_view_address(shoal_view view, uint64_t *address)
     REQUIRE(address);
     const shoal_device *device = view.buffer ? view.buffer->device : NULL;
     TRY(check_use(device, view, VIEW_MAY_BE_COUNTED));
+    if (!device)
+        return fail(SHOAL_ERROR_INVALID, "a view from shoal_array() is on no device");
     if (!device_has(device, SHOAL_FEATURE_BUFFER_ADDRESSES))
         return fail(SHOAL_ERROR_UNSUPPORTED, "device '%s' lacks the feature %s", device->info.name,
                     shoal_feature_name(SHOAL_FEATURE_BUFFER_ADDRESSES));

@@ -1,3 +1,4 @@
+#include "algorithms/common/one_call.h"
 #include "algorithms/common/predicate.h"
 #include "algorithms/common/tile.h"
 #include "algorithms/histogram/job.h"
@@ -159,7 +160,7 @@ static shoal_status check(const shoal_device *device, const shoal_histogram_desc
 
 shoal_status shoal_histogram(shoal_stream *stream, const shoal_histogram_desc *desc)
 {
-    REQUIRE_DESC(desc);
+    ALGORITHM_ENTRY(histogram, stream, desc);
     TRY(stream_begin(stream));
     histogram_job job;
     shoal_status status = check(stream->device, desc, &job);

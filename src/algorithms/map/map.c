@@ -1,4 +1,5 @@
 /* Map, zip, gather and mask. */
+#include "algorithms/common/one_call.h"
 #include "algorithms/common/predicate.h"
 #include "algorithms/common/tile.h"
 #include "algorithms/map/cpu.h"
@@ -111,7 +112,7 @@ static map_job mapping(map_kind kind, shoal_view x, shoal_view y, shoal_view out
 
 shoal_status shoal_map(shoal_stream *stream, const shoal_map_desc *desc)
 {
-    REQUIRE_DESC(desc);
+    ALGORITHM_ENTRY(map, stream, desc);
     return call(
         stream, __func__,
         mapping(KIND_MAP, desc->in, (shoal_view){0}, desc->out, desc->expression, desc->params));
@@ -119,20 +120,20 @@ shoal_status shoal_map(shoal_stream *stream, const shoal_map_desc *desc)
 
 shoal_status shoal_zip(shoal_stream *stream, const shoal_zip_desc *desc)
 {
-    REQUIRE_DESC(desc);
+    ALGORITHM_ENTRY(zip, stream, desc);
     return call(stream, __func__,
                 mapping(KIND_ZIP, desc->x, desc->y, desc->out, desc->expression, desc->params));
 }
 
 shoal_status shoal_gather(shoal_stream *stream, const shoal_gather_desc *desc)
 {
-    REQUIRE_DESC(desc);
+    ALGORITHM_ENTRY(gather, stream, desc);
     return call(stream, __func__, (map_job){KIND_GATHER, desc->indices, desc->in, desc->out});
 }
 
 shoal_status shoal_mask(shoal_stream *stream, const shoal_mask_desc *desc)
 {
-    REQUIRE_DESC(desc);
+    ALGORITHM_ENTRY(mask, stream, desc);
     map_kind kind = desc->keep.expression ? KIND_MASK_BY_EXPRESSION : KIND_MASK_BY_COMPARISON;
     return call(stream, __func__, (map_job){kind, desc->in, .out = desc->out, .keep = &desc->keep});
 }

@@ -1,4 +1,5 @@
 /* The public reductions: their checks, and handing results to the host. */
+#include "algorithms/common/one_call.h"
 #include "algorithms/reduce/plan.h"
 
 #include <shoal/reduce.h>
@@ -114,7 +115,7 @@ static shoal_status reduce(shoal_stream *stream, const shoal_reduce_desc *desc, 
 
 shoal_status shoal_reduce(shoal_stream *stream, const shoal_reduce_desc *desc)
 {
-    REQUIRE_DESC(desc);
+    ALGORITHM_ENTRY(reduce, stream, desc);
     TRY(stream_begin(stream));
     reduction job;
     allocation *memory = NULL;
@@ -164,12 +165,12 @@ static shoal_status find_extreme(shoal_stream *stream, const shoal_extreme_desc 
 
 shoal_status shoal_argmin(shoal_stream *stream, const shoal_extreme_desc *desc)
 {
-    REQUIRE_DESC(desc);
+    ALGORITHM_ENTRY(argmin, stream, desc);
     return find_extreme(stream, desc, OP_ARGMIN, __func__);
 }
 
 shoal_status shoal_argmax(shoal_stream *stream, const shoal_extreme_desc *desc)
 {
-    REQUIRE_DESC(desc);
+    ALGORITHM_ENTRY(argmax, stream, desc);
     return find_extreme(stream, desc, OP_ARGMAX, __func__);
 }

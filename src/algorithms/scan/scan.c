@@ -1,4 +1,5 @@
 #include "algorithms/common/look_back.h"
+#include "algorithms/common/one_call.h"
 #include "algorithms/common/operator.h"
 #include "algorithms/scan/cpu.h"
 
@@ -60,7 +61,7 @@ static shoal_status check(const shoal_device *device, const shoal_scan_desc *des
 
 shoal_status shoal_scan(shoal_stream *stream, const shoal_scan_desc *desc)
 {
-    REQUIRE_DESC(desc);
+    ALGORITHM_ENTRY(scan, stream, desc);
     TRY(stream_begin(stream));
     scan_job job;
     shoal_status status = check(stream->device, desc, &job);

@@ -1,4 +1,5 @@
 /* The public selections and their checks. */
+#include "algorithms/common/one_call.h"
 #include "algorithms/select/plan.h"
 
 static shoal_status check_views(const shoal_device *device, selection *job)
@@ -57,19 +58,19 @@ static selection selection_of(const shoal_select_desc *desc, bool partitions)
 
 shoal_status shoal_select(shoal_stream *stream, const shoal_select_desc *desc)
 {
-    REQUIRE_DESC(desc);
+    ALGORITHM_ENTRY(select, stream, desc);
     return call(stream, __func__, selection_of(desc, false), false);
 }
 
 shoal_status shoal_partition(shoal_stream *stream, const shoal_select_desc *desc)
 {
-    REQUIRE_DESC(desc);
+    ALGORITHM_ENTRY(partition, stream, desc);
     return call(stream, __func__, selection_of(desc, true), false);
 }
 
 shoal_status shoal_unique(shoal_stream *stream, const shoal_unique_desc *desc)
 {
-    REQUIRE_DESC(desc);
+    ALGORITHM_ENTRY(unique, stream, desc);
     selection job = {.in = desc->in,
                      .out = desc->out,
                      .out_count = desc->out_count,
@@ -81,7 +82,7 @@ shoal_status shoal_unique(shoal_stream *stream, const shoal_unique_desc *desc)
 
 shoal_status shoal_run_length(shoal_stream *stream, const shoal_run_length_desc *desc)
 {
-    REQUIRE_DESC(desc);
+    ALGORITHM_ENTRY(run_length, stream, desc);
     if (!view_given(desc->out_lengths))
         return fail(SHOAL_ERROR_INVALID, "%s: `out_lengths` is not given", __func__);
     selection job = {.in = desc->in,

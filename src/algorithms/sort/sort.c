@@ -1,4 +1,5 @@
 /* Checks a sort's descriptor and makes a job of it. */
+#include "algorithms/common/one_call.h"
 #include "algorithms/common/pass.h"
 #include "algorithms/sort/job.h"
 #include "runtime/task.h"
@@ -104,7 +105,7 @@ static shoal_status check_sort(const shoal_device *device, const shoal_sort_desc
 
 shoal_status shoal_sort(shoal_stream *stream, const shoal_sort_desc *desc)
 {
-    REQUIRE_DESC(desc);
+    ALGORITHM_ENTRY(sort, stream, desc);
     TRY(stream_begin(stream));
     sort_job job;
     shoal_status status = check_sort(stream->device, desc, &job);
