@@ -10,3 +10,11 @@ add_custom_command(OUTPUT ${embedded}
 
 add_executable(shoal-bench ${sources} ${embedded})
 target_link_libraries(shoal-bench PRIVATE shoal::shoal Threads::Threads m)
+
+find_package(OpenGL COMPONENTS OpenGL EGL QUIET)
+if(SHOAL_WITH_GL AND TARGET OpenGL::OpenGL AND TARGET OpenGL::EGL)
+  add_executable(bench-opengl peers/opengl.c ${embedded})
+  target_include_directories(bench-opengl PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(bench-opengl PRIVATE OpenGL::OpenGL OpenGL::EGL)
+  add_dependencies(shoal-bench bench-opengl)
+endif()
