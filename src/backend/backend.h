@@ -73,6 +73,7 @@ typedef struct pipeline_desc {
 
 typedef struct backend {
     shoal_backend id;
+    bool needs_unrolling; /* See lower_options.unroll. */
 
     /* Only the debug callback of `desc` is used. */
     shoal_status (*connect)(const shoal_device_desc *desc, backend_driver **driver);

@@ -13,6 +13,7 @@ static shoal_status connect_gles(const shoal_device_desc *desc, backend_driver *
 
 /* clang-format off */
 #define SHARED_ENTRIES                         \
+    .needs_unrolling = true,                   \
     .disconnect = gl_disconnect,               \
     .open = gl_open,                           \
     .close = gl_close,                         \

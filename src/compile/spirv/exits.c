@@ -11,23 +11,6 @@ typedef struct lifetime {
     uint32_t last_used;
 } lifetime;
 
-/* A literal that is taken for an id only makes a loop seem unsuitable. */
-static bool may_be_id(const ir_inst *inst, uint32_t operand)
-{
-    switch (inst->op) {
-    case SpvOpCompositeExtract:
-    case SpvOpSwitch:
-        return operand < 1;
-    case SpvOpCompositeInsert:
-    case SpvOpVectorShuffle:
-        return operand < 2;
-    case SpvOpExtInst:
-        return operand > 1;
-    default:
-        return true;
-    }
-}
-
 static const lifetime *find_lifetimes(ir_module *m)
 {
     lifetime *lives = ir_table(m, lifetime);
@@ -35,7 +18,7 @@ static const lifetime *find_lifetimes(ir_module *m)
     ir_for_each (inst, m, IR_CODE) {
         lives[inst->id].defined = ++position;
         for (uint32_t i = 0; i < inst->count; i++)
-            if (inst->args[i] && inst->args[i] < m->ids.count && may_be_id(inst, i))
+            if (inst->args[i] < m->ids.count && ir_operand_is_id(m, inst, i))
                 lives[inst->args[i]].last_used = position;
     }
     return lives;

@@ -136,6 +136,9 @@ static inline bool ir_is_chain(const ir_inst *inst)
 
 bool ir_is_atomic(const ir_inst *inst);
 
+/* Of an instruction in a function. A memory operand's scope, always a constant, does not count. */
+bool ir_operand_is_id(const ir_module *m, const ir_inst *inst, uint32_t operand);
+
 /* The name of the instruction set that an OpExtInst belongs to, or "" for other instructions. */
 const char *ir_set_name(const ir_module *m, const ir_inst *inst);
 

@@ -59,6 +59,8 @@ static void lower(ir_module *m, void *context)
     const ir_use *uses = ir_find_uses(m);
     ir_strip_unused(m, uses);
     fix_group_size(m, group_size);
+    if (job->options->unroll)
+        ir_unroll_loops(m);
     if (job->options->check_bounds)
         ir_check_bounds(m, job->env, uses, group_size);
     if (job->reports) {

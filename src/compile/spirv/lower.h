@@ -40,6 +40,8 @@ typedef struct lower_options {
     /* Make the group and invocation built-ins describe a whole grid, of which the dispatch is one
      * piece. A grid_piece is bound as a uniform block after the kernel's own bindings. */
     bool split_grid;
+    /* Unroll the counted loops that ask for it, for a driver that cannot be asked. */
+    bool unroll;
 } lower_options;
 
 /* In the result, the bindings that the kernel uses are in set 0, numbered from 0 in the order of

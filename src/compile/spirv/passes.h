@@ -89,6 +89,9 @@ void ir_watch_loops(ir_module *m, uint32_t report, uint32_t group_width);
 /* exits.c: works round the same drivers' loss of values at the exits of loops. */
 void ir_add_loop_exits(ir_module *m, uint32_t report);
 
+/* unroll.c */
+void ir_unroll_loops(ir_module *m);
+
 /* grid.c */
 void ir_split_grid(ir_module *m, const uint32_t group_size[3], uint32_t binding);
 

@@ -163,3 +163,44 @@ ir_inst *ir_body(const ir_inst *function)
         last = inst;
     return ir_next(last);
 }
+
+bool ir_operand_is_id(const ir_module *m, const ir_inst *inst, uint32_t operand)
+{
+    /* The literals of each run of operations, from the first to the last that it has. */
+    static const struct {
+        SpvOp first_op, last_op;
+        uint32_t first, last;
+    } literals[] = {
+        {SpvOpLine, SpvOpLine, 1, UINT32_MAX},
+        {SpvOpExtInst, SpvOpExtInst, 1, 1},
+        {SpvOpFunction, SpvOpFunction, 0, 0},
+        {SpvOpVariable, SpvOpVariable, 0, 0},
+        {SpvOpLoad, SpvOpLoad, 1, UINT32_MAX},
+        {SpvOpStore, SpvOpCopyMemory, 2, UINT32_MAX},
+        {SpvOpArrayLength, SpvOpArrayLength, 1, 1},
+        {SpvOpVectorShuffle, SpvOpVectorShuffle, 2, UINT32_MAX},
+        {SpvOpCompositeExtract, SpvOpCompositeExtract, 1, UINT32_MAX},
+        {SpvOpCompositeInsert, SpvOpCompositeInsert, 2, UINT32_MAX},
+        {SpvOpImageSampleImplicitLod, SpvOpImageSampleExplicitLod, 2, 2},
+        {SpvOpImageSampleDrefImplicitLod, SpvOpImageSampleDrefExplicitLod, 3, 3},
+        {SpvOpImageSampleProjImplicitLod, SpvOpImageSampleProjExplicitLod, 2, 2},
+        {SpvOpImageSampleProjDrefImplicitLod, SpvOpImageSampleProjDrefExplicitLod, 3, 3},
+        {SpvOpImageFetch, SpvOpImageFetch, 2, 2},
+        {SpvOpImageGather, SpvOpImageDrefGather, 3, 3},
+        {SpvOpImageRead, SpvOpImageRead, 2, 2},
+        {SpvOpImageWrite, SpvOpImageWrite, 3, 3},
+        {SpvOpLoopMerge, SpvOpLoopMerge, 2, UINT32_MAX},
+        {SpvOpSelectionMerge, SpvOpSelectionMerge, 1, 1},
+        {SpvOpBranchConditional, SpvOpBranchConditional, 3, 4},
+        {SpvOpGroupNonUniformBallotBitCount, SpvOpGroupNonUniformBallotBitCount, 1, 1},
+        {SpvOpGroupNonUniformIAdd, SpvOpGroupNonUniformLogicalXor, 1, 1},
+        {SpvOpSDot, SpvOpSUDot, 2, 2},
+        {SpvOpSDotAccSat, SpvOpSUDotAccSat, 3, 3},
+    };
+    if (inst->op == SpvOpSwitch && operand > 1)
+        return (operand - 1) % (ir_type_of(m, inst->args[0])->args[0] > 32 ? 3 : 2) == 0;
+    for (size_t i = 0; i < COUNT_OF(literals); i++)
+        if (inst->op >= literals[i].first_op && inst->op <= literals[i].last_op)
+            return operand < literals[i].first || operand > literals[i].last;
+    return true;
+}
