@@ -24,6 +24,7 @@ typedef struct translation {
     ARRAY(shoal_glsl_slot) slots;
     uint32_t units[SHOAL_BINDING_SAMPLED_TEXTURE + 1]; /* Taken so far, by kind. */
     uint32_t push_vectors;
+    bool has_wide_atomics;
 } translation;
 
 shoal_features cross_features(uint32_t version)
@@ -75,6 +76,7 @@ static void prepare(ir_module *m, void *context)
     ir_for_each (name, m, IR_NAMES)
         if (!job->options->keep_names)
             ir_remove(m, name);
+    job->has_wide_atomics = ir_has_capability(m, SpvCapabilityInt64Atomics);
     list_resources(m, job);
     if (glsl_version_is_es(job->options->version)) {
         const uint32_t *readers = ir_split_images(m);
@@ -83,6 +85,8 @@ static void prepare(ir_module *m, void *context)
     }
     job->push_vectors = ir_flatten_blocks(m);
     ir_simplify_wide_casts(m);
+    ir_expand_quantize(m);
+    ir_hide_far_indices(m);
     ir_pair_lone_textures(m);
     if (glsl_version_is_es(job->options->version))
         ir_unroll_binding_arrays(m);
@@ -205,6 +209,11 @@ static shoal_status write_source(translation *job, spvc_context context, spirv_c
     TRY(check(context, spvc_context_create_compiler(context, SPVC_BACKEND_GLSL, parsed,
                                                     SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &compiler)));
     TRY(configure(context, compiler, job->options->version));
+    if (job->has_wide_atomics) {
+        TRY(check(context, spvc_compiler_require_extension(compiler, "GL_NV_gpu_shader5")));
+        TRY(check(context,
+                  spvc_compiler_require_extension(compiler, "GL_EXT_shader_atomic_int64")));
+    }
     TRY(assign_units(job, context, compiler));
     TRY(check(context, spvc_compiler_compile(compiler, &written)));
     *source = respell_extensions(job->memory, written);

@@ -182,3 +182,78 @@ uint32_t *ir_split_images(ir_module *m)
     }
     return readers;
 }
+
+static uint32_t splat(ir_module *m, uint32_t lanes, uint32_t value)
+{
+    uint32_t one = ir_u32(m, value);
+    return lanes == 1
+               ? one
+               : ir_intern(m, SpvOpConstantComposite, ir_vector_type(m, ir_u32_type(m), lanes),
+                           (ir_words){(uint32_t[]){one, one, one, one}, lanes});
+}
+
+void ir_expand_quantize(ir_module *m)
+{
+    enum { LOST_BITS = 13, LEAST = 0x38800000, PAST_GREATEST = 0x47800000, INFINITE = 0x7f800000 };
+    ir_for_each (inst, m, IR_CODE) {
+        if (inst->op != SpvOpQuantizeToF16)
+            continue;
+        m->cursor = inst;
+        uint32_t lanes = ir_lanes(ir_def(m, inst->type));
+        uint32_t type = ir_vector_type(m, ir_u32_type(m), lanes);
+        uint32_t truth = ir_vector_type(m, ir_bool_type(m), lanes);
+#define WITH(op, result, value, constant) \
+    ir_emit(m, SpvOp##op, result, value, splat(m, lanes, constant))
+        uint32_t bits = ir_cast(m, type, inst->args[0]);
+        uint32_t size = WITH(BitwiseAnd, type, bits, INT32_MAX);
+        uint32_t odd = WITH(BitwiseAnd, type, WITH(ShiftRightLogical, type, size, LOST_BITS), 1);
+        uint32_t near = WITH(IAdd, type, ir_emit(m, SpvOpIAdd, type, size, odd), 0xfff);
+        near = WITH(BitwiseAnd, type, near, UINT32_MAX << LOST_BITS);
+
+        /* What is too large becomes infinite or stays NaN, and what is too small becomes zero. */
+        uint32_t huge = ir_emit_glsl(m, GLSLstd450UMax, type, size, splat(m, lanes, INFINITE));
+        near =
+            ir_emit(m, SpvOpSelect, type, WITH(ULessThan, truth, near, PAST_GREATEST), near, huge);
+        near = ir_emit(m, SpvOpSelect, type, WITH(ULessThan, truth, near, LEAST),
+                       splat(m, lanes, 0), near);
+        uint32_t sign = WITH(BitwiseAnd, type, bits, 1U << 31);
+#undef WITH
+        ir_rewrite(m, inst, SpvOpBitcast, IR_WORDS(ir_emit(m, SpvOpBitwiseOr, type, near, sign)));
+    }
+}
+
+static uint32_t local_index_variable(ir_module *m)
+{
+    ir_for_each (inst, m, IR_GLOBALS)
+        if (inst->op == SpvOpVariable &&
+            ir_decoration_or(m, inst->id, IR_WHOLE, SpvDecorationBuiltIn, 0) ==
+                SpvBuiltInLocalInvocationIndex)
+            return inst->id;
+    uint32_t variable = ir_variable(m, SpvStorageClassInput, ir_u32_type(m));
+    ir_decorate(m, variable, IR_WHOLE, SpvDecorationBuiltIn,
+                IR_WORDS(SpvBuiltInLocalInvocationIndex));
+    return variable;
+}
+
+void ir_hide_far_indices(ir_module *m)
+{
+    /* No invocation's index in its workgroup is as great as this. */
+    enum { FAR = 4096 };
+    uint32_t local_index = 0;
+    ir_for_each (inst, m, IR_CODE) {
+        const ir_inst *type = ir_is_chain(inst) ? ir_pointee(m, inst->args[0]) : NULL;
+        for (uint32_t i = 1; type && i < inst->count; i++) {
+            uint64_t index = 0;
+            if (ir_constant_bits(m, inst->args[i], &index) && index >= FAR &&
+                type->op == SpvOpTypeRuntimeArray) {
+                local_index = local_index ? local_index : local_index_variable(m);
+                m->cursor = inst;
+                uint32_t u32 = ir_u32_type(m);
+                uint32_t small = ir_cast(m, u32, ir_load(m, local_index));
+                inst->args[i] = ir_emit_glsl(m, GLSLstd450UMax, u32, small,
+                                             ir_u32(m, (uint32_t)min_u64(index, UINT32_MAX)));
+            }
+            type = ir_part_type(m, type, type->op == SpvOpTypeStruct ? index : 0);
+        }
+    }
+}

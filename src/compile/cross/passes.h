@@ -32,6 +32,13 @@ void ir_pair_lone_textures(ir_module *m);
 /* SPIRV-Cross writes most casts between one 64-bit lane and two 32-bit ones as conversions. */
 void ir_simplify_wide_casts(ir_module *m);
 
+/* SPIRV-Cross packs and unpacks the value, and NVIDIA's compiler takes that to change nothing. */
+void ir_expand_quantize(ir_module *m);
+
+/* NVIDIA's compiler takes a constant index into a runtime array for its length, and runs out of
+ * memory over a large one. */
+void ir_hide_far_indices(ir_module *m);
+
 /* ES takes only a constant as the index into an array of bindings, so each element gets a branch.
  */
 void ir_unroll_binding_arrays(ir_module *m);
