@@ -3,8 +3,11 @@
 
 void gl_barrier(backend_device *device, GLbitfield bits)
 {
-    if (bits & device->owed_barriers)
-        device->gl.MemoryBarrier(bits == GL_ALL_BARRIER_BITS ? bits : bits & device->owed_barriers);
+    if (!(bits & device->owed_barriers))
+        return;
+    /* A barrier's cost is in the wait, so it may as well serve the next dispatch too. */
+    bits |= GL_SHADER_STORAGE_BARRIER_BIT;
+    device->gl.MemoryBarrier(bits);
     device->owed_barriers &= ~bits;
 }
 
@@ -95,14 +98,17 @@ static void run_dispatch(backend_device *device, const command *dispatch)
     const command_range *ranges = dispatch->ranges;
     carry_views(device, dispatch, false);
     gl_use_program(device, pipeline->object.name);
+    bool writes_mapped = false;
     for (size_t i = 0; i < pipeline->slot_count; i++) {
         const shoal_glsl_slot *slot = &pipeline->slots[i];
+        const command_range *range = &ranges[slot->binding];
+        writes_mapped |= range->usage & USAGE_STORAGE_WRITE && range->memory->host;
         if (slot->kind == SHOAL_BINDING_STORAGE_IMAGE)
-            bind_image(gl, slot->unit, view_of(&ranges[slot->binding]));
+            bind_image(gl, slot->unit, view_of(range));
         else if (slot->kind == SHOAL_BINDING_SAMPLED_TEXTURE)
             bind_texture(device, slot, ranges);
         else
-            bind_buffer(gl, slot, &ranges[slot->binding]);
+            bind_buffer(gl, slot, range);
     }
     if (pipeline->push_size) {
         GLuint words[GL_PUSH_BYTES / sizeof(GLuint)] = {0};
@@ -119,16 +125,9 @@ static void run_dispatch(backend_device *device, const command *dispatch)
     } else {
         gl->DispatchCompute(groups[0], groups[1], groups[2]);
     }
-    device->owed_barriers = GL_ALL_BARRIER_BITS;
+    device->owed_barriers |=
+        writes_mapped ? GL_ALL_BARRIER_BITS : ~(GLbitfield)GL_CLIENT_MAPPED_BUFFER_BARRIER_BIT;
     carry_views(device, dispatch, true);
-}
-
-static void run_copy(const gl_functions *gl, const command_range *from, const command_range *to)
-{
-    gl->BindBuffer(GL_COPY_READ_BUFFER, gl_buffer_of(from));
-    gl->BindBuffer(GL_COPY_WRITE_BUFFER, gl_buffer_of(to));
-    gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, (GLintptr)from->offset,
-                          (GLintptr)to->offset, (GLsizeiptr)from->size);
 }
 
 shoal_status gl_run_commands(backend_device *device, const command_list *work)
@@ -154,7 +153,8 @@ shoal_status gl_run_commands(backend_device *device, const command_list *work)
         case COMMAND_PREPARE_IMAGE:
             break;
         case COMMAND_COPY:
-            run_copy(&device->gl, &next->ranges[0], &next->ranges[1]);
+            gl_copy(&device->gl, next->ranges, gl_buffer_of(&next->ranges[1]),
+                    next->ranges[1].offset);
             break;
         case COMMAND_TASK:
             break;

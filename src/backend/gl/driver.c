@@ -12,13 +12,13 @@ static shoal_status create_driver(const shoal_device_desc *desc, gl_driver **dri
 
 static shoal_status add_context(gl_driver *driver, backend_device **result)
 {
-    backend_device *device = calloc(1, sizeof *device);
+    backend_device *device = aligned_alloc(GL_CACHE_LINE, sizeof *device);
     if (!device || !array_push_in(&driver->memory, &driver->contexts, device)) {
         free(device);
         return fail_no_memory();
     }
-    device->driver = driver;
-    device->info.index = (uint32_t)driver->contexts.count - 1;
+    *device =
+        (backend_device){.driver = driver, .info.index = (uint32_t)driver->contexts.count - 1};
     gl_thread_init(device);
     *result = device;
     return SHOAL_OK;
@@ -110,12 +110,16 @@ shoal_status gl_connect(const shoal_device_desc *desc, bool es, backend_driver *
 static void APIENTRY on_message(GLenum source, GLenum type, GLuint id, GLenum severity,
                                 GLsizei length, const GLchar *message, const void *user)
 {
-    (void)type;
-    (void)id;
     (void)length;
+    /* NVIDIA's driver tells each time that it chooses other memory for a buffer. */
+    enum { BUFFER_MOVED = 131186, BUFFER_USE_CHANGED = 131188 };
+    bool is_placement =
+        type != GL_DEBUG_TYPE_ERROR && (id == BUFFER_MOVED || id == BUFFER_USE_CHANGED);
+
     /* What a compiler says of translated source is no fault of the user's, or comes as an error. */
     const gl_driver *driver = user;
-    if (severity != GL_DEBUG_SEVERITY_NOTIFICATION && source != GL_DEBUG_SOURCE_SHADER_COMPILER)
+    if (severity != GL_DEBUG_SEVERITY_NOTIFICATION && source != GL_DEBUG_SOURCE_SHADER_COMPILER &&
+        !is_placement)
         driver->debug(driver->debug_user, message);
 }
 
@@ -161,6 +165,7 @@ shoal_status gl_open(backend_driver *base, uint32_t index, const shoal_env *env,
 static shoal_status tear_down(backend_device *device, void *unused)
 {
     (void)unused;
+    device->gl.DeleteBuffers(1, &device->bounce_buffer);
     device->gl.DeleteSamplers(1, &device->fetch_sampler);
     device->gl.DeleteTextures(GL_READ_TILES, device->read_tiles);
     for (size_t i = 0; i < GL_READ_PROGRAMS; i++)

@@ -16,6 +16,7 @@
 
 /* No more binding points of one kind than this are used, nor more push constants. */
 enum { GL_MOST_UNITS = 96, GL_PUSH_BYTES = 256 };
+enum { GL_CACHE_LINE = 128 };
 enum { GL_UNIT_KINDS = SHOAL_BINDING_SAMPLED_TEXTURE + 1 };
 
 /* The binding points from 0 that some work uses, by shoal_glsl_slot.kind. */
@@ -35,11 +36,6 @@ typedef struct gl_object {
     void *holder;
 } gl_object;
 
-typedef struct gl_submission {
-    const command_list *list;
-    GLsync fence;
-} gl_submission;
-
 typedef shoal_status gl_task(backend_device *device, void *data);
 
 typedef struct gl_thread {
@@ -47,11 +43,15 @@ typedef struct gl_thread {
     bool started;
     bool spins; /* There is a processor to spare for polling. */
 
+    /* These let a submission go there and back with no lock, while both sides poll. */
+    atomic_bool sleeping;
+    atomic_bool has_chores; /* A task, garbage or the order to stop. */
+    atomic_uint sleeping_waiters;
+
     pthread_mutex_t caller_lock; /* Held by the thread whose task is waiting or running. */
-    pthread_mutex_t lock;        /* For what follows, and for the device's garbage and loss. */
+    pthread_mutex_t lock;        /* For what follows, and for the device's garbage. */
     pthread_cond_t work_arrived;
     pthread_cond_t work_done;
-    atomic_uint arrivals; /* Counts new work, for polling without the lock. */
     gl_task *task;
     void *task_data;
     saved_error task_result;
@@ -77,17 +77,24 @@ struct backend_device {
     gl_thread thread;
     list garbage;
 
-    gl_submission submissions[BACKEND_MAX_IN_FLIGHT]; /* By serial. */
-    _Atomic uint64_t submitted;
-    uint64_t started;
-    _Atomic uint64_t finished;
     atomic_bool lost;
     saved_error loss;
 
+    /* Each group has cache lines of its own, because one side writes it while the other polls. */
+    _Alignas(GL_CACHE_LINE) _Atomic uint64_t submitted;
+    const command_list *lists[BACKEND_MAX_IN_FLIGHT]; /* By serial. */
+
+    _Alignas(GL_CACHE_LINE) _Atomic uint64_t finished;
+
+    /* The rest is used only in context. */
+    _Alignas(GL_CACHE_LINE) uint64_t started;
+    GLsync fences[BACKEND_MAX_IN_FLIGHT];
     GLbitfield owed_barriers; /* The uses that have yet to be ordered after the last dispatch. */
     GLuint program;           /* The one in use, or 0 if that is not known. */
     uint64_t first_time;
     GLuint fetch_sampler;
+    GLuint bounce_buffer;
+    uint64_t bounce_size;
     GLuint read_programs[GL_READ_PROGRAMS];
     GLuint read_tiles[GL_READ_TILES];
 };
@@ -228,10 +235,11 @@ void gl_collect_times(backend_device *device, const command_list *work);
 shoal_status gl_read_times(backend_device *device, const command_list *work,
                            backend_recording *recording);
 
-/* memory.c. The last is in context. */
+/* memory.c. The last two are in context. */
 shoal_status gl_memory_create(backend_device *device, memory_kind kind, uint64_t size,
                               backend_memory **memory);
 void gl_memory_destroy(backend_device *device, backend_memory *memory);
+void gl_copy(const gl_functions *gl, const command_range *from, GLuint to, uint64_t offset);
 void gl_fill(backend_device *device, const command_range *range, uint32_t word);
 
 /* mirror.c. Stands in for a mapping; the last two are in context. */

@@ -70,6 +70,14 @@ void gl_memory_destroy(backend_device *device, backend_memory *base)
     gl_discard(device, &memory->object, memory);
 }
 
+void gl_copy(const gl_functions *gl, const command_range *from, GLuint to, uint64_t offset)
+{
+    gl->BindBuffer(GL_COPY_READ_BUFFER, gl_buffer_of(from));
+    gl->BindBuffer(GL_COPY_WRITE_BUFFER, to);
+    gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, (GLintptr)from->offset,
+                          (GLintptr)offset, (GLsizeiptr)from->size);
+}
+
 void gl_fill(backend_device *device, const command_range *range, uint32_t word)
 {
     const gl_functions *gl = &device->gl;

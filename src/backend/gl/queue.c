@@ -37,66 +37,64 @@ shoal_status gl_check(backend_device *device, const char *doing)
                  : SHOAL_OK;
 }
 
-/* Publishes progress, or the failure after which nothing is known of what has run. */
-static void report(backend_device *device, uint64_t finished, shoal_status status)
+/* After a failure nothing is known of what has run, which is as good as a loss. */
+static void note(backend_device *device, shoal_status status)
 {
-    pthread_mutex_lock(&device->thread.lock);
     if (status != SHOAL_OK && !device->lost) {
         device->loss = error_save(SHOAL_ERROR_DEVICE_LOST);
         device->lost = true;
     }
-    device->finished = finished;
-    pthread_cond_broadcast(&device->thread.work_done);
-    pthread_mutex_unlock(&device->thread.lock);
-}
-
-static gl_submission *submission_of(backend_device *device, uint64_t serial)
-{
-    return &device->submissions[serial % BACKEND_MAX_IN_FLIGHT];
 }
 
 void gl_start_submissions(backend_device *device)
 {
     while (device->started < device->submitted) {
-        gl_submission *next = submission_of(device, ++device->started);
-        next->fence = NULL;
+        size_t slot = ++device->started % BACKEND_MAX_IN_FLIGHT;
+        device->fences[slot] = NULL;
         if (device->lost)
             continue;
         if (!gl_uses(device, SHOAL_FEATURE_BUFFER_STORAGE))
-            gl_mirrors_upload(device, next->list, device->started);
-        shoal_status status = gl_run_commands(device, next->list);
-        next->fence = device->gl.FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+            gl_mirrors_upload(device, device->lists[slot], device->started);
+        note(device, gl_run_commands(device, device->lists[slot]));
+        device->fences[slot] = device->gl.FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
         device->gl.Flush();
-        if (status != SHOAL_OK || gl_check(device, "submitting work") != SHOAL_OK)
-            report(device, device->finished, SHOAL_ERROR_DEVICE_LOST);
+        note(device, gl_check(device, "submitting work"));
     }
 }
 
-static shoal_status take_results(backend_device *device, void *submission)
+static shoal_status download_oldest(backend_device *device, void *unused)
 {
-    return gl_mirrors_download(device, ((const gl_submission *)submission)->list);
+    (void)unused;
+    return gl_mirrors_download(device,
+                               device->lists[(device->finished + 1) % BACKEND_MAX_IN_FLIGHT]);
+}
+
+static shoal_status take_results(backend_device *device, size_t slot)
+{
+    TRY(gl_check(device, "running work"));
+    gl_collect_times(device, device->lists[slot]);
+    if (gl_uses(device, SHOAL_FEATURE_BUFFER_STORAGE))
+        return SHOAL_OK;
+    return device->adopted ? gl_call(device, download_oldest, NULL) : download_oldest(device, NULL);
 }
 
 bool gl_finish_oldest(backend_device *device, uint64_t timeout_ns)
 {
-    uint64_t serial = device->finished + 1;
-    gl_submission *oldest = submission_of(device, serial);
-    shoal_status status = SHOAL_OK;
+    size_t slot = (device->finished + 1) % BACKEND_MAX_IN_FLIGHT;
     if (!device->lost) {
-        GLenum result = device->gl.ClientWaitSync(oldest->fence, 0, timeout_ns);
+        GLenum result = device->gl.ClientWaitSync(device->fences[slot], 0, timeout_ns);
         if (result == GL_TIMEOUT_EXPIRED)
             return false;
-        status = result == GL_WAIT_FAILED ? fail(SHOAL_ERROR_DRIVER, "glClientWaitSync failed")
-                                          : gl_check(device, "running work");
-        if (status == SHOAL_OK)
-            gl_collect_times(device, oldest->list);
-        if (status == SHOAL_OK && !gl_uses(device, SHOAL_FEATURE_BUFFER_STORAGE))
-            status = device->adopted ? gl_call(device, take_results, oldest)
-                                     : take_results(device, oldest);
+        note(device, result == GL_WAIT_FAILED ? fail(SHOAL_ERROR_DRIVER, "glClientWaitSync failed")
+                                              : take_results(device, slot));
     }
-    GLsync fence = oldest->fence;
-    report(device, serial, status);
-    device->gl.DeleteSync(fence);
+    device->finished++;
+    if (device->thread.sleeping_waiters) {
+        pthread_mutex_lock(&device->thread.lock);
+        pthread_cond_broadcast(&device->thread.work_done);
+        pthread_mutex_unlock(&device->thread.lock);
+    }
+    device->gl.DeleteSync(device->fences[slot]);
     return true;
 }
 
@@ -122,7 +120,7 @@ shoal_status gl_submit(backend_device *device, backend_recording *recording, uin
         TRY(gl_check_reachable(device));
         TRY(link_programs(device, commands));
     }
-    submission_of(device, serial)->list = commands;
+    device->lists[serial % BACKEND_MAX_IN_FLIGHT] = commands;
     device->submitted = serial;
     if (device->adopted) {
         gl_units units = gl_units_of(commands);
@@ -143,9 +141,11 @@ static void sleep_until_ended(backend_device *device, uint64_t serial, uint64_t 
     struct timespec until = {(time_t)(deadline / NS_PER_SECOND), (long)(deadline % NS_PER_SECOND)};
     gl_thread *thread = &device->thread;
     pthread_mutex_lock(&thread->lock);
+    thread->sleeping_waiters++;
     while (!has_ended(device, serial) &&
            pthread_cond_timedwait(&thread->work_done, &thread->lock, &until) == 0)
         continue;
+    thread->sleeping_waiters--;
     pthread_mutex_unlock(&thread->lock);
 }
 

@@ -96,6 +96,22 @@ static const void *as_pointer(uint64_t offset)
     return (const void *)(uintptr_t)offset; // NOLINT(performance-no-int-to-ptr)
 }
 
+/* Where NVIDIA's driver unpacks on the host, it moves the whole buffer there, and so would slow
+ * down all that shares a block with these rows. It gets a copy to move instead. */
+static GLuint bounce(backend_device *device, const command_range *rows)
+{
+    const gl_functions *gl = &device->gl;
+    if (!device->bounce_buffer)
+        gl->GenBuffers(1, &device->bounce_buffer);
+    if (device->bounce_size < rows->size || device->bounce_size / 16 > max_u64(rows->size, MIB)) {
+        device->bounce_size = max_u64(rows->size, MIB);
+        gl->BindBuffer(GL_COPY_WRITE_BUFFER, device->bounce_buffer);
+        gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)device->bounce_size, NULL, GL_STREAM_COPY);
+    }
+    gl_copy(gl, rows, device->bounce_buffer, 0);
+    return device->bounce_buffer;
+}
+
 static void write_texels(backend_device *device, const texel_copy *copy, const command_range *rows)
 {
     const gl_functions *gl = &device->gl;
@@ -104,26 +120,28 @@ static void write_texels(backend_device *device, const texel_copy *copy, const c
     GLint level = (GLint)to.level;
     GLint at[] = {(GLint)to.origin[0], (GLint)to.origin[1], (GLint)to.origin[2]};
     GLsizei size[] = {(GLsizei)copy->size[0], (GLsizei)copy->size[1], (GLsizei)copy->size[2]};
-    gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, gl_buffer_of(rows));
+    uint64_t offset = rows->memory->host ? rows->offset : 0;
+    gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER,
+                   rows->memory->host ? gl_buffer_of(rows) : bounce(device, rows));
     gl->PixelStorei(GL_UNPACK_ROW_LENGTH, (GLint)copy->row_length);
     gl->BindTexture(to.target, to.texture);
 
     if (to.target == GL_TEXTURE_1D) {
         gl->TexSubImage1D(to.target, level, at[0], size[0], format->channels, format->type,
-                          as_pointer(rows->offset));
+                          as_pointer(offset));
     } else if (to.target == GL_TEXTURE_2D || to.target == GL_TEXTURE_1D_ARRAY) {
         int axis = to.target == GL_TEXTURE_2D ? 1 : 2;
         gl->TexSubImage2D(to.target, level, at[0], at[axis], size[0], size[axis], format->channels,
-                          format->type, as_pointer(rows->offset));
+                          format->type, as_pointer(offset));
     } else if (to.target == GL_TEXTURE_CUBE_MAP) {
         uint64_t face_bytes = pitch_of(copy, copy->to.image) * copy->size[1];
         for (uint32_t face = 0; face < copy->size[2]; face++)
             gl->TexSubImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + to.origin[2] + face, level, at[0],
                               at[1], size[0], size[1], format->channels, format->type,
-                              as_pointer(rows->offset + face * face_bytes));
+                              as_pointer(offset + face * face_bytes));
     } else {
         gl->TexSubImage3D(to.target, level, at[0], at[1], at[2], size[0], size[1], size[2],
-                          format->channels, format->type, as_pointer(rows->offset));
+                          format->channels, format->type, as_pointer(offset));
     }
     gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
     await_drawing(device);

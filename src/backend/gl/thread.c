@@ -65,6 +65,7 @@ void gl_discard(backend_device *device, gl_object *object, void *holder)
     object->holder = holder;
     pthread_mutex_lock(&device->thread.lock);
     list_append(&device->garbage, &object->link);
+    device->thread.has_chores = true;
     pthread_mutex_unlock(&device->thread.lock);
     if (!device->adopted)
         gl_thread_wake(device);
@@ -74,37 +75,45 @@ void gl_discard(backend_device *device, gl_object *object, void *holder)
 
 void gl_thread_wake(backend_device *device)
 {
+    if (!device->thread.sleeping)
+        return;
     pthread_mutex_lock(&device->thread.lock);
     pthread_cond_signal(&device->thread.work_arrived);
-    device->thread.arrivals++;
     pthread_mutex_unlock(&device->thread.lock);
 }
 
+static bool has_work(const backend_device *device)
+{
+    return device->submitted > device->started || device->thread.has_chores;
+}
+
 /* Watches the submissions that are running until more work arrives. */
-static void await_work(backend_device *device, unsigned arrivals)
+static void await_work(backend_device *device)
 {
     gl_thread *thread = &device->thread;
     uint64_t patience = thread->spins ? SPIN_NS : 0;
     uint64_t last_work = clock_now();
-    while (thread->arrivals == arrivals) {
+    while (!has_work(device)) {
         bool spinning = clock_now() - last_work < patience;
         if (device->finished < device->started) {
             if (gl_finish_oldest(device, spinning ? 0 : FENCE_SLICE_NS))
                 last_work = clock_now();
         } else if (!spinning) {
             pthread_mutex_lock(&thread->lock);
-            while (thread->arrivals == arrivals)
+            for (thread->sleeping = true; !has_work(device);)
                 pthread_cond_wait(&thread->work_arrived, &thread->lock);
+            thread->sleeping = false;
             pthread_mutex_unlock(&thread->lock);
         }
     }
 }
 
 /* Gives whether the thread is to go on. */
-static bool serve_caller(backend_device *device)
+static bool do_chores(backend_device *device)
 {
     gl_thread *thread = &device->thread;
     pthread_mutex_lock(&thread->lock);
+    thread->has_chores = false;
     gl_task *task = thread->task;
     bool stopping = thread->stopping;
     pthread_mutex_unlock(&thread->lock);
@@ -124,13 +133,10 @@ static bool serve_caller(backend_device *device)
 static void *serve(void *argument)
 {
     backend_device *device = argument;
-    for (;;) {
-        unsigned arrivals = device->thread.arrivals;
+    do {
+        await_work(device);
         gl_start_submissions(device);
-        if (!serve_caller(device))
-            break;
-        await_work(device, arrivals);
-    }
+    } while (!device->thread.has_chores || do_chores(device));
     egl_destroy_context(device);
     return NULL;
 }
@@ -155,7 +161,7 @@ void gl_thread_destroy(backend_device *device)
     gl_thread *thread = &device->thread;
     if (thread->started) {
         pthread_mutex_lock(&thread->lock);
-        thread->stopping = true;
+        thread->has_chores = thread->stopping = true;
         pthread_mutex_unlock(&thread->lock);
         gl_thread_wake(device);
         pthread_join(thread->id, NULL);
@@ -192,7 +198,7 @@ shoal_status gl_call(backend_device *device, gl_task *task, void *data)
     pthread_mutex_lock(&thread->lock);
     thread->task = task;
     thread->task_data = data;
-    thread->arrivals++;
+    thread->has_chores = true;
     pthread_cond_signal(&thread->work_arrived);
     while (thread->task)
         pthread_cond_wait(&thread->work_done, &thread->lock);
