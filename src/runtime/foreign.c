@@ -28,6 +28,15 @@ static shoal_status check_buffer_desc(const shoal_buffer_desc *desc, uint64_t si
     return SHOAL_OK;
 }
 
+shoal_status check_wrap_offset(uint64_t offset)
+{
+    if (offset % HEAP_GRANULE == 0)
+        return SHOAL_OK;
+    return fail(SHOAL_ERROR_INVALID,
+                "`offset` is %" PRIu64 "; wrap from a multiple of %d, and slice the view", offset,
+                HEAP_GRANULE);
+}
+
 shoal_status buffer_wrap(shoal_device *device, backend_memory *memory, uint64_t offset,
                          foreign_object object, const shoal_buffer_desc *desc,
                          shoal_buffer **result)

@@ -11,6 +11,9 @@ typedef struct foreign_object {
     usage_mask refused; /* What it was not created for. */
 } foreign_object;
 
+/* Refuses an offset that buffer_wrap() cannot take. */
+shoal_status check_wrap_offset(uint64_t offset);
+
 /* These two take the back end's object even on failure, and give it to memory_destroy() or
  * image_destroy() when no work uses it any more. Those must leave the application's handle alone.
  */

@@ -141,8 +141,12 @@ shoal_status queue_wait(shoal_device *device, uint64_t serial, uint64_t timeout_
 
     /* One at a time, so that the host works on each batch while the device runs the next. */
     for (uint64_t next; *done && (next = queue->retired + 1) <= serial;) {
-        /* A wait that fails leaves no way to learn what has run, which is as good as a loss. */
-        if (!queue->lost && await(device, next, deadline, done) != SHOAL_OK)
+        /* A wait that fails, unless it is only refused to this thread, leaves no way to learn what
+         * has run, which is as good as a loss. */
+        shoal_status status = queue->lost ? SHOAL_OK : await(device, next, deadline, done);
+        if (status == SHOAL_ERROR_INVALID)
+            return status;
+        if (status != SHOAL_OK)
             (void)queue_note(device, SHOAL_ERROR_DEVICE_LOST);
         if (queue->lost) {
             /* Even then a driver holds on to its work until it is waited for, in finite time. */

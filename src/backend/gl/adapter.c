@@ -21,7 +21,7 @@ bool gl_has_extension(const backend_device *device, const char *name)
     return false;
 }
 
-static shoal_status load_core(backend_device *device, gl_loader *load)
+static shoal_status load_core(backend_device *device, shoal_gl_loader *load)
 {
     gl_functions *gl = &device->gl;
     gl->GetString = (PFNGLGETSTRINGPROC)load("glGetString");
@@ -45,8 +45,9 @@ static shoal_status load_core(backend_device *device, gl_loader *load)
 }
 
 /* A loader may give an address for any name, so only the version and the extensions can tell. */
-static gl_function *load_optional(const backend_device *device, gl_loader *load, const char *name,
-                                  uint32_t core_version, const char *extensions)
+static shoal_gl_function *load_optional(const backend_device *device, shoal_gl_loader *load,
+                                        const char *name, uint32_t core_version,
+                                        const char *extensions)
 {
     if (core_version && device->version >= core_version)
         return load(name);
@@ -63,7 +64,7 @@ static gl_function *load_optional(const backend_device *device, gl_loader *load,
     return NULL;
 }
 
-static void load_optional_functions(backend_device *device, gl_loader *load)
+static void load_optional_functions(backend_device *device, shoal_gl_loader *load)
 {
     gl_functions *gl = &device->gl;
     bool es = device->es;
@@ -231,7 +232,7 @@ static shoal_features find_features(const backend_device *device, GLbitfield sub
     return features;
 }
 
-shoal_status gl_describe(backend_device *device, gl_loader *load)
+shoal_status gl_describe(backend_device *device, shoal_gl_loader *load)
 {
     TRY(load_core(device, load));
     TRY(describe_strings(device));

@@ -107,6 +107,19 @@ shoal_status gl_connect(const shoal_device_desc *desc, bool es, backend_driver *
     return finish_driver(driver, status, result);
 }
 
+shoal_status gl_adopt(shoal_gl_loader *load, backend_driver **result)
+{
+    gl_driver *driver;
+    backend_device *device;
+    TRY(create_driver(&(shoal_device_desc){0}, &driver));
+    shoal_status status = add_context(driver, &device);
+    if (status == SHOAL_OK) {
+        device->adopted = true;
+        status = gl_describe(device, load);
+    }
+    return finish_driver(driver, status, result);
+}
+
 static void APIENTRY on_message(GLenum source, GLenum type, GLuint id, GLenum severity,
                                 GLsizei length, const GLchar *message, const void *user)
 {
@@ -165,7 +178,7 @@ shoal_status gl_open(backend_driver *base, uint32_t index, const shoal_env *env,
 static shoal_status tear_down(backend_device *device, void *unused)
 {
     (void)unused;
-    device->gl.DeleteBuffers(1, &device->bounce_buffer);
+    device->gl.DeleteBuffers(1, &device->scratch);
     device->gl.DeleteSamplers(1, &device->fetch_sampler);
     device->gl.DeleteTextures(GL_READ_TILES, device->read_tiles);
     for (size_t i = 0; i < GL_READ_PROGRAMS; i++)

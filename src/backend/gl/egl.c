@@ -37,7 +37,7 @@ static void load_library(void)
 #undef X
 }
 
-gl_loader *egl_loader(void)
+shoal_gl_loader *egl_loader(void)
 {
     return egl.GetProcAddress;
 }

@@ -5,11 +5,9 @@
 #ifndef SHOAL_BACKEND_GL_GL_H
 #define SHOAL_BACKEND_GL_GL_H
 
-#include "backend/backend.h"
 #include "backend/gl/functions.h"
+#include "backend/gl_interop.h"
 #include "base/list.h"
-
-#include <shoal/glsl.h>
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -23,9 +21,6 @@ enum { GL_UNIT_KINDS = SHOAL_BINDING_SAMPLED_TEXTURE + 1 };
 typedef struct gl_units {
     uint32_t counts[GL_UNIT_KINDS];
 } gl_units;
-
-typedef void gl_function(void);
-typedef gl_function *gl_loader(const char *name);
 
 /* A name of the driver's, inside the object that holds it. */
 typedef struct gl_object {
@@ -93,8 +88,8 @@ struct backend_device {
     GLuint program;           /* The one in use, or 0 if that is not known. */
     uint64_t first_time;
     GLuint fetch_sampler;
-    GLuint bounce_buffer;
-    uint64_t bounce_size;
+    GLuint scratch;
+    uint64_t scratch_size;
     GLuint read_programs[GL_READ_PROGRAMS];
     GLuint read_tiles[GL_READ_TILES];
 };
@@ -182,12 +177,12 @@ void gl_close(backend_device *device);
 /* egl.c. The last two run on the context's thread. */
 enum { GL_MOST_DISPLAYS = 32 };
 shoal_status egl_list_displays(void *displays[GL_MOST_DISPLAYS], size_t *count);
-gl_loader *egl_loader(void);
+shoal_gl_loader *egl_loader(void);
 shoal_status egl_create_context(backend_device *device);
 void egl_destroy_context(backend_device *device);
 
 /* adapter.c. Loads the functions and fills in the description, in context. */
-shoal_status gl_describe(backend_device *device, gl_loader *load);
+shoal_status gl_describe(backend_device *device, shoal_gl_loader *load);
 bool gl_has_extension(const backend_device *device, const char *name); /* Without its "GL_". */
 
 /* thread.c */
@@ -235,10 +230,11 @@ void gl_collect_times(backend_device *device, const command_list *work);
 shoal_status gl_read_times(backend_device *device, const command_list *work,
                            backend_recording *recording);
 
-/* memory.c. The last two are in context. */
+/* memory.c. The last three are in context. */
 shoal_status gl_memory_create(backend_device *device, memory_kind kind, uint64_t size,
                               backend_memory **memory);
 void gl_memory_destroy(backend_device *device, backend_memory *memory);
+GLuint gl_scratch(backend_device *device, uint64_t size); /* Bound for copying to. */
 void gl_copy(const gl_functions *gl, const command_range *from, GLuint to, uint64_t offset);
 void gl_fill(backend_device *device, const command_range *range, uint32_t word);
 

@@ -30,10 +30,8 @@ static shoal_status create_buffer(backend_device *device, void *data)
 
     gl->GenBuffers(1, &memory->object.name);
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, memory->object.name);
-    GLbitfield for_fills = gl->ClearBufferSubData ? 0 : GL_DYNAMIC_STORAGE_BIT;
     if (immutable)
-        gl->BufferStorage(GL_COPY_WRITE_BUFFER, size, NULL,
-                          mapping | kinds[kind].placement | for_fills);
+        gl->BufferStorage(GL_COPY_WRITE_BUFFER, size, NULL, mapping | kinds[kind].placement);
     else
         gl->BufferData(GL_COPY_WRITE_BUFFER, size, NULL, kinds[kind].usage);
     TRY(gl_check(device, "making a buffer"));
@@ -70,6 +68,19 @@ void gl_memory_destroy(backend_device *device, backend_memory *base)
     gl_discard(device, &memory->object, memory);
 }
 
+GLuint gl_scratch(backend_device *device, uint64_t size)
+{
+    if (!device->scratch)
+        device->gl.GenBuffers(1, &device->scratch);
+    device->gl.BindBuffer(GL_COPY_WRITE_BUFFER, device->scratch);
+    size = max_u64(size, MIB);
+    if (device->scratch_size < size || device->scratch_size / 16 > size) {
+        device->gl.BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL, GL_STREAM_COPY);
+        device->scratch_size = size;
+    }
+    return device->scratch;
+}
+
 void gl_copy(const gl_functions *gl, const command_range *from, GLuint to, uint64_t offset)
 {
     gl->BindBuffer(GL_COPY_READ_BUFFER, gl_buffer_of(from));
@@ -82,19 +93,22 @@ void gl_fill(backend_device *device, const command_range *range, uint32_t word)
 {
     const gl_functions *gl = &device->gl;
     GLintptr start = (GLintptr)range->offset;
-    gl->BindBuffer(GL_COPY_WRITE_BUFFER, gl_buffer_of(range));
     if (gl->ClearBufferSubData) {
+        gl->BindBuffer(GL_COPY_WRITE_BUFFER, gl_buffer_of(range));
         gl->ClearBufferSubData(GL_COPY_WRITE_BUFFER, GL_R32UI, start, (GLsizeiptr)range->size,
                                GL_RED_INTEGER, GL_UNSIGNED_INT, &word);
         return;
     }
 
-    /* ES cannot clear a buffer, so a short run is written and then doubled. */
+    /* ES cannot clear a buffer, so a short run is copied in and then doubled. */
     uint32_t run[1024];
     uint64_t done = min_u64(range->size, sizeof run);
     for (size_t i = 0; i < done / sizeof word; i++)
         run[i] = word;
-    gl->BufferSubData(GL_COPY_WRITE_BUFFER, start, (GLsizeiptr)done, run);
+    gl->BindBuffer(GL_COPY_READ_BUFFER, gl_scratch(device, done));
+    gl->BufferSubData(GL_COPY_READ_BUFFER, 0, (GLsizeiptr)done, run);
+    gl->BindBuffer(GL_COPY_WRITE_BUFFER, gl_buffer_of(range));
+    gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, start, (GLsizeiptr)done);
     for (; done < range->size; done *= 2)
         gl->CopyBufferSubData(GL_COPY_WRITE_BUFFER, GL_COPY_WRITE_BUFFER, start,
                               start + (GLintptr)done,

@@ -100,16 +100,9 @@ static const void *as_pointer(uint64_t offset)
  * down all that shares a block with these rows. It gets a copy to move instead. */
 static GLuint bounce(backend_device *device, const command_range *rows)
 {
-    const gl_functions *gl = &device->gl;
-    if (!device->bounce_buffer)
-        gl->GenBuffers(1, &device->bounce_buffer);
-    if (device->bounce_size < rows->size || device->bounce_size / 16 > max_u64(rows->size, MIB)) {
-        device->bounce_size = max_u64(rows->size, MIB);
-        gl->BindBuffer(GL_COPY_WRITE_BUFFER, device->bounce_buffer);
-        gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)device->bounce_size, NULL, GL_STREAM_COPY);
-    }
-    gl_copy(gl, rows, device->bounce_buffer, 0);
-    return device->bounce_buffer;
+    GLuint scratch = gl_scratch(device, rows->size);
+    gl_copy(&device->gl, rows, scratch, 0);
+    return scratch;
 }
 
 static void write_texels(backend_device *device, const texel_copy *copy, const command_range *rows)

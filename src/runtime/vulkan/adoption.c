@@ -45,10 +45,7 @@ shoal_status shoal_vk_buffer_wrap(shoal_device *device, const shoal_vk_buffer *h
     REQUIRE_DESC(handles);
     REQUIRE(handles->buffer);
     TRY(device_share(device, SHOAL_BACKEND_VULKAN));
-    if (handles->offset % HEAP_GRANULE)
-        return fail(SHOAL_ERROR_INVALID,
-                    "`offset` is %" PRIu64 "; wrap from a multiple of %d, and slice the view",
-                    handles->offset, HEAP_GRANULE);
+    TRY(check_wrap_offset(handles->offset));
     backend_memory *memory;
     foreign_object object = {(uint64_t)handles->buffer};
     TRY(vk_memory_wrap(device->handle, handles, &memory, &object.refused));
