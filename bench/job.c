@@ -171,7 +171,10 @@ void wake_before_timing(job *j)
 static void wake(job *j)
 {
     static double quickest = 1e9, least_us = 5e5;
-    shoal_map_desc load = {make_view(j, SHOAL_U32, 1 << 24, NULL), .expression = "x + 1u"};
+    /* Arithmetic, because a load that is bound by memory hardly shows a slower clock. */
+    shoal_map_desc load = {make_view(j, SHOAL_F32, 1 << 24, NULL),
+                           .expression =
+                               "cos(cos(cos(cos(cos(cos(cos(cos(cos(cos(cos(cos(x))))))))))))"};
     for (double first_start = now_us(), spent = 0; spent < 1e6;) {
         double start = now_us();
         for (int i = 0; i < 16; i++)
