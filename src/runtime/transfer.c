@@ -1,4 +1,4 @@
-/* Writing, reading, copying and filling views. */
+/* Writing and reading views. */
 #include "runtime/transfer.h"
 
 #include "runtime/buffer.h"
@@ -38,22 +38,20 @@ void copy_rows_on_host(shoal_device *device, host_copy copy)
     pool_for(&device->workers, divide_up(copy.size, COPY_STEP), threads, copy_step, &copy);
 }
 
-static void copy_on_host(shoal_device *device, void *to, const void *from, uint64_t size)
+void copy_on_host(shoal_device *device, void *to, const void *from, uint64_t size)
 {
     copy_rows_on_host(device, (host_copy){to, from, size, .row_bytes = size});
 }
 
-/* The view's memory, if it is mapped and neither a batch nor the application may be using it. A
- * graph needs a command in any case. */
-static uint8_t *idle_memory(const shoal_stream *stream, shoal_view view)
+uint8_t *idle_memory(const shoal_stream *stream, shoal_view view)
 {
     const allocation *storage = view.buffer->storage;
     bool idle = storage->references == 1 && !storage->shared && !stream->diverted.live;
     return storage->host && idle ? storage->host + view.offset : NULL;
 }
 
-static shoal_status record_copy(shoal_stream *stream, allocation *to, uint64_t to_offset,
-                                allocation *from, uint64_t from_offset, uint64_t size)
+shoal_status record_copy(shoal_stream *stream, allocation *to, uint64_t to_offset, allocation *from,
+                         uint64_t from_offset, uint64_t size)
 {
     command_range ranges[] = {allocation_range(from, from_offset, size, USAGE_COPY_READ),
                               allocation_range(to, to_offset, size, USAGE_COPY_WRITE)};
@@ -83,7 +81,7 @@ uint64_t piece_size_for(uint64_t size)
     return min_u64(UINT64_C(1) << floor_log2(max_u64(size / 4, MIB)), STAGING_PIECE);
 }
 
-static shoal_status upload(shoal_stream *stream, allocation *to, uint64_t offset,
+shoal_status record_upload(shoal_stream *stream, allocation *to, uint64_t offset,
                            const uint8_t *data, uint64_t size)
 {
     uint64_t step = piece_size_for(size);
@@ -115,7 +113,7 @@ static shoal_status write_view(shoal_stream *stream, shoal_view to, const void *
     if (memory)
         copy_on_host(stream->device, memory, data, size);
     else
-        TRY(upload(stream, to.buffer->storage, to.offset, data, size));
+        TRY(record_upload(stream, to.buffer->storage, to.offset, data, size));
     host_span_end(stream->device, span, "write", to.buffer->label);
     return SHOAL_OK;
 }
@@ -234,89 +232,4 @@ shoal_status shoal_read(shoal_stream *stream, shoal_view from, void *data)
     TRY(shoal_ticket_wait(end, SHOAL_FOREVER));
     host_span_end(stream->device, span, "read", from.buffer->label);
     return SHOAL_OK;
-}
-
-static shoal_status copy_view(shoal_stream *stream, shoal_view to, shoal_view from)
-{
-    TRY(view_check(stream->device, to, VIEW_WRITTEN, "cannot copy to `to`"));
-    TRY(view_check(stream->device, from, VIEW_READ, "cannot copy from `from`"));
-    if (to.type != from.type && to.type != SHOAL_BYTES && from.type != SHOAL_BYTES)
-        return fail(SHOAL_ERROR_INVALID, "cannot copy %s elements of buffer '%s' into a %s view",
-                    shoal_type_name(from.type), from.buffer->label, shoal_type_name(to.type));
-    uint64_t size = view_size(from);
-    if (size > view_size(to))
-        return fail(SHOAL_ERROR_RANGE,
-                    "cannot copy %" PRIu64 " bytes into a view of buffer '%s' that has %" PRIu64,
-                    size, to.buffer->label, view_size(to));
-    if (views_overlap(shoal_slice(shoal_cast(to, SHOAL_BYTES), 0, size), from))
-        return fail(SHOAL_ERROR_INVALID, "cannot copy between ranges of buffer '%s' that overlap",
-                    to.buffer->label);
-    if (size == 0 || stream->rehearsing)
-        return SHOAL_OK;
-    return record_copy(stream, to.buffer->storage, to.offset, from.buffer->storage, from.offset,
-                       size);
-}
-
-shoal_status shoal_copy(shoal_stream *stream, shoal_view to, shoal_view from)
-{
-    TRY(stream_begin(stream));
-    return stream_end(stream, copy_view(stream, to, from));
-}
-
-/* Fills by uploading a short run of the pattern, and doubling it with copies. */
-static shoal_status fill_by_copies(shoal_stream *stream, allocation *to, uint64_t start,
-                                   uint64_t end, uint64_t pattern)
-{
-    uint64_t run[512];
-    uint64_t size = end - start;
-    uint64_t done = min_u64(size, sizeof run);
-    for (size_t i = 0; i < divide_up(done, sizeof *run); i++)
-        run[i] = pattern;
-    TRY(upload(stream, to, start, (const uint8_t *)run, done));
-    for (; done < size; done *= 2)
-        TRY(record_copy(stream, to, start + done, to, start, min_u64(done, size - done)));
-    return SHOAL_OK;
-}
-
-/* Devices fill with an aligned 32-bit word. The ends, and any wider pattern, are copied in. */
-static shoal_status fill_on_device(shoal_stream *stream, shoal_view to, uint64_t pattern)
-{
-    allocation *storage = to.buffer->storage;
-    uint64_t end = to.offset + view_size(to);
-    uint64_t words_start = align_up(to.offset, 4);
-    uint64_t words_end = end & ~UINT64_C(3);
-    if ((uint32_t)pattern != pattern >> 32 || words_start >= words_end)
-        return fill_by_copies(stream, storage, to.offset, end, pattern);
-
-    TRY(fill_by_copies(stream, storage, to.offset, words_start, pattern));
-    TRY(fill_by_copies(stream, storage, words_end, end, pattern));
-    command_range range =
-        allocation_range(storage, words_start, words_end - words_start, USAGE_COPY_WRITE);
-    return stream_record(stream, &(command){COMMAND_FILL, .ranges = &range, .range_count = 1,
-                                            .fill_word = (uint32_t)pattern});
-}
-
-static shoal_status fill_view(shoal_stream *stream, shoal_view to, shoal_scalar value)
-{
-    TRY(view_check(stream->device, to, VIEW_WRITTEN, "cannot fill"));
-    uint64_t pattern = 0;
-    size_t size = shoal_type_size(value.type);
-    for (size_t at = 0; size && at < sizeof pattern; at += size)
-        memcpy((char *)&pattern + at, &value.u64, size);
-    if (value.type != to.type && (pattern || !size))
-        return fail(SHOAL_ERROR_INVALID, "cannot fill a %s view of buffer '%s' with a %s",
-                    shoal_type_name(to.type), to.buffer->label, shoal_type_name(value.type));
-    if (stream->rehearsing)
-        return SHOAL_OK;
-    uint8_t *memory = pattern ? NULL : idle_memory(stream, to);
-    if (!memory)
-        return fill_on_device(stream, to, pattern);
-    copy_on_host(stream->device, memory, NULL, view_size(to));
-    return SHOAL_OK;
-}
-
-shoal_status shoal_fill(shoal_stream *stream, shoal_view to, shoal_scalar value)
-{
-    TRY(stream_begin(stream));
-    return stream_end(stream, fill_view(stream, to, value));
 }

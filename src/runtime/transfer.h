@@ -15,6 +15,16 @@ typedef struct host_copy {
 
 /* Uses the device's workers if it is large. */
 void copy_rows_on_host(shoal_device *device, host_copy copy);
+void copy_on_host(shoal_device *device, void *to, const void *from, uint64_t size);
+
+/* The view's memory, if it is mapped and neither a batch nor the application may be using it. A
+ * graph needs a command in any case, and gets NULL. */
+uint8_t *idle_memory(const shoal_stream *stream, shoal_view view);
+
+shoal_status record_copy(shoal_stream *stream, allocation *to, uint64_t to_offset, allocation *from,
+                         uint64_t from_offset, uint64_t size);
+shoal_status record_upload(shoal_stream *stream, allocation *to, uint64_t offset,
+                           const uint8_t *data, uint64_t size);
 
 /* How much of a transfer to stage at a time: at least 1 MiB. */
 uint64_t piece_size_for(uint64_t size);

@@ -169,6 +169,23 @@ TEST(transfers_agree_with_a_serial_model)
     free(source);
 }
 
+TEST(large_copies_are_exact_at_every_alignment)
+{
+    enum { SIZE = 5 << 20 };
+    static const size_t offsets[][2] = {{0, 0}, {260, 20}, {8, 1028}, {3, 16}};
+    uint8_t *model = random_bytes((size_t)2 * SIZE, 6);
+    shoal_view all = make_view(SHOAL_BYTES, (size_t)2 * SIZE, model);
+    for (size_t i = 0; i < LENGTH(offsets); i++) {
+        size_t to = i % 2 * SIZE + offsets[i][0];
+        size_t from = (i + 1) % 2 * SIZE + offsets[i][1];
+        size_t size = SIZE - 2000 - 7 * i;
+        assert_ok(shoal_copy(queue, shoal_slice(all, to, size), shoal_slice(all, from, size)));
+        memcpy(model + to, model + from, size);
+        assert_view(all, model, (size_t)2 * SIZE);
+    }
+    free(model);
+}
+
 TEST(large_transfers_go_through_bounded_memory)
 {
     size_t size = 100 * MIB + 13;
@@ -298,6 +315,7 @@ int main(void)
         DEVICE_TEST(a_counted_read_gives_the_live_elements),
         DEVICE_TEST(copies_need_one_type_enough_room_and_no_overlap),
         DEVICE_TEST(transfers_agree_with_a_serial_model),
+        DEVICE_TEST(large_copies_are_exact_at_every_alignment),
         DEVICE_TEST(large_transfers_go_through_bounded_memory),
         DEVICE_TEST(a_queued_read_sees_its_place_in_the_stream),
         DEVICE_TEST(resizing_keeps_the_contents_and_zeroes_the_rest),

@@ -56,9 +56,11 @@ uvec2 bounds_of(uint segment)
 
 bool lies_in_one_segment(uint start, uint end)
 {
+    // Where segments are of like length, a first probe in proportion lands in the tile.
     uint low = 0u, high = segments + 1u;
-    while (low < high) {
-        uint middle = low + (high - low) / 2u, offset = AT(offsets, middle);
+    uint middle = min(uint(float(start + TILE / 2u) / float(elements) * float(segments)), segments);
+    for (; low < high; middle = low + (high - low) / 2u) {
+        uint offset = AT(offsets, middle);
         if (offset <= start)
             low = middle + 1u;
         else if (offset >= end)

@@ -1,6 +1,7 @@
 //! The device, its inputs, and the timing of calls that it runs.
 
-use std::time::Duration;
+use std::cell::{Cell, OnceCell};
+use std::time::{Duration, Instant};
 
 use futures::executor::block_on;
 use rayon::prelude::*;
@@ -65,6 +66,8 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub budget: Duration,
+    load: OnceCell<Launch>,
+    quickest_load: Cell<Duration>,
 }
 
 pub fn pipeline(
@@ -109,7 +112,8 @@ impl Gpu {
     pub fn open(budget: Duration) -> Self {
         let context = block_on(lampshade::Context::init()).expect("wgpu found no device");
         let (device, queue) = (context.device.clone(), context.queue.clone());
-        Self { context, device, queue, budget }
+        let (load, quickest_load) = (OnceCell::new(), Cell::new(Duration::MAX));
+        Self { context, device, queue, budget, load, quickest_load }
     }
 
     pub fn name(&self) -> &str {
@@ -235,10 +239,38 @@ impl Gpu {
         self.read(buffer, 1, |words| words[0])
     }
 
+    /// Keeps the device busy until its clocks are back up, as `wake` in ../../../job.c does.
+    fn wake(&self) -> Fallible<()> {
+        if self.context.adapter_info.device_type == wgpu::DeviceType::Cpu {
+            return Ok(());
+        }
+        let least = Duration::from_millis(if self.load.get().is_none() { 500 } else { 0 });
+        let load = self.load.get_or_init(|| {
+            let kernel = pipeline(&self.device, include_str!("load.wgsl"), "main", &[], None);
+            let values = self.allocate(1 << 23, BufferUsages::STORAGE);
+            self.launch(kernel, &[(0, &values)], [1 << 15, 1])
+        });
+        let began = Instant::now();
+        while began.elapsed() < Duration::from_secs(1) {
+            let start = Instant::now();
+            self.submit(|encoder| {
+                (0..32).for_each(|_| record(encoder, std::slice::from_ref(load)))
+            });
+            self.wait()?;
+            let time = start.elapsed();
+            self.quickest_load.set(self.quickest_load.get().min(time));
+            if began.elapsed() >= least && time < self.quickest_load.get().mul_f64(1.1) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Measures `submit(calls)`, which submits that many calls, alone and in runs of 100.
     pub fn measure_runs(&self, mut submit: impl FnMut(u32) -> Fallible<()>) -> Outcome {
         let mut run = |calls| submit(calls).and_then(|()| self.wait());
         run(1)?;
+        self.wake()?;
         let mut rows = vec![sample(self.budget, 1, || run(1))?];
         if rows[0].times[0] < self.budget {
             rows.push(sample(self.budget, 100, || run(100))?);
