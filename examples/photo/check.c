@@ -14,8 +14,10 @@ void check_equalised(picture before, picture after)
     for (size_t i = 0; i < n; i++)
         counts[brightness(before.pixels[i])]++;
     int lift[256];
-    for (int level = 0; level < 256; darker += counts[level++])
+    for (int level = 0; level < 256; level++) {
         lift[level] = (int)lround(255 * (darker + counts[level] / 2) / (double)n) - level;
+        darker += counts[level];
+    }
 
     for (size_t i = 0; i < n; i++) {
         int change = lift[brightness(before.pixels[i])];

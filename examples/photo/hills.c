@@ -28,9 +28,9 @@ picture foggy_hills(uint32_t width)
             int ridge = RIDGES - 1;
             while (ridge >= 0 && down < tops[x][ridge])
                 ridge--;
-            float grey = ridge < 0 ? 172 + 50 * down
-                                   : 164 - 11 * (float)ridge + 60 * (down - tops[x][ridge]);
-            float warmth = 8 - 5 * (float)(ridge + 1);
+            int grey = (int)(ridge < 0 ? 172 + 50 * down
+                                       : 164 - 11 * (float)ridge + 60 * (down - tops[x][ridge]));
+            int warmth = 3 - 5 * ridge;
             memcpy(hills.pixels[i], (uint8_t[]){grey + warmth, grey, grey - warmth / 2, 255}, 4);
         }
     }

@@ -11,14 +11,16 @@ void check_solution(uint32_t side, const double *b, const double *x)
 {
     int s = (int)side;
     double residual = 0, size = 0;
-    for (int point = 0; point < s * s * s; point++) {
-        int i = point % s, j = point / s % s, k = point / s / s;
-        double flow = 6 * x[point] - at(x, s, i - 1, j, k) - at(x, s, i + 1, j, k) -
-                      at(x, s, i, j - 1, k) - at(x, s, i, j + 1, k) - at(x, s, i, j, k - 1) -
-                      at(x, s, i, j, k + 1);
-        residual += (b[point] - flow) * (b[point] - flow);
-        size += b[point] * b[point];
-    }
+    for (int k = 0; k < s; k++)
+        for (int j = 0; j < s; j++)
+            for (int i = 0; i < s; i++) {
+                double around = at(x, s, i - 1, j, k) + at(x, s, i + 1, j, k) +
+                                at(x, s, i, j - 1, k) + at(x, s, i, j + 1, k) +
+                                at(x, s, i, j, k - 1) + at(x, s, i, j, k + 1);
+                double source = at(b, s, i, j, k), flow = 6 * at(x, s, i, j, k) - around;
+                residual += (source - flow) * (source - flow);
+                size += source * source;
+            }
     /* Rounding parts the true residual from the one that the solver keeps. */
     double relative = sqrt(residual / size);
     if (!(relative < 10 * TOLERANCE))
