@@ -1,5 +1,5 @@
 /* Solves A x = b by conjugate gradients, in f64, where A is the sparse matrix of heat flow in a
- * cube. The kernels have twins in C, so it also runs with no driver, or on a GPU with no f64. */
+ * cube. The kernels have twins in C, so it also runs where no driver or GPU offers f64. */
 #include "solver.h"
 #include "steps.comp.h"
 

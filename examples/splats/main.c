@@ -42,7 +42,7 @@ int main(int argc, char **argv)
     shoal_device *gpu = open_device(NULL);
     shoal_stream *s = shoal_device_stream(gpu);
     uint32_t n = choose_size(gpu, argc > 1 ? argv[1] : NULL,
-                             (sizes){"example-splats [SPLATS]", 200000, 6000000, 100000000});
+                             (sizes){"example-splats [SPLATS]", 2000000, 6000000, 100000000});
 
     splat *splats = allocate(n, sizeof *splats);
     for (uint64_t i = 0; i < n; i++)
