@@ -2,6 +2,7 @@
  * rid of all that makes that dialect differ from OpenGL's, and then written in it. */
 #include "compile/cross/cross.h"
 
+#include "base/text.h"
 #include "compile/cross/passes.h"
 
 #include <spirv_cross_c.h>
@@ -25,6 +26,7 @@ typedef struct translation {
     uint32_t units[SHOAL_BINDING_SAMPLED_TEXTURE + 1]; /* Taken so far, by kind. */
     uint32_t push_vectors;
     bool has_wide_atomics;
+    bool has_volatile;
 } translation;
 
 shoal_features cross_features(uint32_t version)
@@ -84,18 +86,20 @@ static void prepare(ir_module *m, void *context)
             next->reader = readers[next->id];
     }
     job->push_vectors = ir_flatten_blocks(m);
+    ir_avoid_driver_faults(m);
     ir_simplify_wide_casts(m);
-    ir_expand_quantize(m);
-    ir_hide_far_indices(m);
     ir_pair_lone_textures(m);
     if (glsl_version_is_es(job->options->version))
         ir_unroll_binding_arrays(m);
 
     /* Before version 1.4, SPIRV-Cross declares every variable and not only the entry point's. */
     m->version = (uint32_t)min_u64(m->version, 0x10300);
-    ir_for_each (note, m, IR_DECORATIONS)
-        if (note->op == SpvOpDecorate && note->args[1] == SpvDecorationDescriptorSet)
+    ir_for_each (note, m, IR_DECORATIONS) {
+        uint32_t which = note->args[note->op == SpvOpMemberDecorate ? 2 : 1];
+        job->has_volatile |= which == SpvDecorationVolatile;
+        if (note->op == SpvOpDecorate && which == SpvDecorationDescriptorSet)
             ir_remove(m, note);
+    }
 }
 
 static const resource *find_resource(const translation *job, uint32_t id)
@@ -176,27 +180,32 @@ static shoal_status configure(spvc_context context, spvc_compiler compiler, uint
     return check(context, spvc_compiler_install_compiler_options(compiler, options));
 }
 
-/* Puts what OpenGL drivers know in place of Vulkan's extensions. */
-static const char *respell_extensions(arena *memory, const char *source)
+static void replace_all(text *source, const char *old, const char *replacement)
 {
-    static const struct {
-        const char *line;
-        const char *replacement;
-    } rows[] = {
-        {"#extension GL_EXT_shader_atomic_int64 : require\n",
-         "#extension GL_NV_shader_atomic_int64 : require\n"},
-        {"#extension GL_EXT_shader_atomic_float : require\n",
-         "#extension GL_NV_shader_atomic_float : require\n"
-         "#extension GL_NV_shader_atomic_float64 : enable\n"},
-    };
-    source = arena_string(memory, source);
-    for (size_t i = 0; source && i < COUNT_OF(rows); i++) {
-        const char *at = strstr(source, rows[i].line);
-        if (at)
-            source = arena_printf(memory, "%.*s%s%s", (int)(at - source), source,
-                                  rows[i].replacement, at + strlen(rows[i].line));
-    }
-    return source;
+    text result = {.failed = source->failed};
+    const char *rest = text_string(source);
+    for (const char *at; (at = strstr(rest, old)); rest = at + strlen(old))
+        text_printf(&result, "%.*s%s", (int)(at - rest), rest, replacement);
+    text_printf(&result, "%s", rest);
+    text_free(source);
+    *source = result;
+}
+
+/* Puts what OpenGL drivers know in place of Vulkan's extensions. SPIRV-Cross also leaves `volatile`
+ * off a block, so where there was one, every coherent block gets it. */
+static const char *respell(const translation *job, const char *written)
+{
+    text source = {0};
+    text_printf(&source, "%s", written);
+    replace_all(&source, "GL_EXT_shader_atomic_int64", "GL_NV_shader_atomic_int64");
+    replace_all(&source, "GL_EXT_shader_atomic_float : require",
+                "GL_NV_shader_atomic_float : require\n"
+                "#extension GL_NV_shader_atomic_float64 : enable");
+    if (job->has_volatile && !strstr(written, "volatile "))
+        replace_all(&source, ") coherent ", ") coherent volatile ");
+    const char *result = source.failed ? NULL : arena_string(job->memory, source.items);
+    text_free(&source);
+    return result;
 }
 
 static shoal_status write_source(translation *job, spvc_context context, spirv_code code,
@@ -216,7 +225,7 @@ static shoal_status write_source(translation *job, spvc_context context, spirv_c
     }
     TRY(assign_units(job, context, compiler));
     TRY(check(context, spvc_compiler_compile(compiler, &written)));
-    *source = respell_extensions(job->memory, written);
+    *source = respell(job, written);
     return *source ? SHOAL_OK : fail_no_memory();
 }
 

@@ -23,6 +23,9 @@ bool ir_is_standard_layout(ir_module *m, const ir_inst *block, bool std140);
  * into an array of words. Gives the length of the push constants in uvec4. */
 uint32_t ir_flatten_blocks(ir_module *m);
 
+/* faults.c */
+void ir_avoid_driver_faults(ir_module *m);
+
 /* legalise.c has the rest. */
 
 /* OpenGL has no texture without a sampler, so one that is only fetched from or measured is paired
@@ -31,13 +34,6 @@ void ir_pair_lone_textures(ir_module *m);
 
 /* SPIRV-Cross writes most casts between one 64-bit lane and two 32-bit ones as conversions. */
 void ir_simplify_wide_casts(ir_module *m);
-
-/* SPIRV-Cross packs and unpacks the value, and NVIDIA's compiler takes that to change nothing. */
-void ir_expand_quantize(ir_module *m);
-
-/* NVIDIA's compiler takes a constant index into a runtime array for its length, and runs out of
- * memory over a large one. */
-void ir_hide_far_indices(ir_module *m);
 
 /* ES takes only a constant as the index into an array of bindings, so each element gets a branch.
  */

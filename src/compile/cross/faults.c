@@ -1,0 +1,132 @@
+/* Rewrites of what NVIDIA's GLSL compiler gets wrong, as of driver 580. They apply to every driver,
+ * so that there is one translation to test. */
+#include "compile/cross/passes.h"
+
+static uint32_t splat(ir_module *m, uint32_t lanes, uint32_t value)
+{
+    uint32_t one = ir_u32(m, value);
+    return lanes == 1
+               ? one
+               : ir_intern(m, SpvOpConstantComposite, ir_vector_type(m, ir_u32_type(m), lanes),
+                           (ir_words){(uint32_t[]){one, one, one, one}, lanes});
+}
+
+/* SPIRV-Cross packs and unpacks the value, and the driver takes that to change nothing. */
+static void expand_quantize(ir_module *m, ir_inst *inst)
+{
+    enum { LOST_BITS = 13, LEAST = 0x38800000, PAST_GREATEST = 0x47800000, INFINITE = 0x7f800000 };
+    uint32_t lanes = ir_lanes(ir_def(m, inst->type));
+    uint32_t type = ir_vector_type(m, ir_u32_type(m), lanes);
+    uint32_t truth = ir_vector_type(m, ir_bool_type(m), lanes);
+#define WITH(op, result, value, constant) \
+    ir_emit(m, SpvOp##op, result, value, splat(m, lanes, constant))
+    uint32_t bits = ir_cast(m, type, inst->args[0]);
+    uint32_t size = WITH(BitwiseAnd, type, bits, INT32_MAX);
+    uint32_t odd = WITH(BitwiseAnd, type, WITH(ShiftRightLogical, type, size, LOST_BITS), 1);
+    uint32_t near = WITH(IAdd, type, ir_emit(m, SpvOpIAdd, type, size, odd), 0xfff);
+    near = WITH(BitwiseAnd, type, near, UINT32_MAX << LOST_BITS);
+
+    /* What is too large becomes infinite or stays NaN, and what is too small becomes zero. */
+    uint32_t huge = ir_emit_glsl(m, GLSLstd450UMax, type, size, splat(m, lanes, INFINITE));
+    near = ir_emit(m, SpvOpSelect, type, WITH(ULessThan, truth, near, PAST_GREATEST), near, huge);
+    near = ir_emit(m, SpvOpSelect, type, WITH(ULessThan, truth, near, LEAST), splat(m, lanes, 0),
+                   near);
+    uint32_t sign = WITH(BitwiseAnd, type, bits, 1U << 31);
+#undef WITH
+    ir_rewrite(m, inst, SpvOpBitcast, IR_WORDS(ir_emit(m, SpvOpBitwiseOr, type, near, sign)));
+}
+
+static uint32_t local_index_variable(ir_module *m)
+{
+    ir_for_each (inst, m, IR_GLOBALS)
+        if (inst->op == SpvOpVariable &&
+            ir_decoration_or(m, inst->id, IR_WHOLE, SpvDecorationBuiltIn, 0) ==
+                SpvBuiltInLocalInvocationIndex)
+            return inst->id;
+    uint32_t variable = ir_variable(m, SpvStorageClassInput, ir_u32_type(m));
+    ir_decorate(m, variable, IR_WHOLE, SpvDecorationBuiltIn,
+                IR_WORDS(SpvBuiltInLocalInvocationIndex));
+    return variable;
+}
+
+/* The driver takes a constant index into a runtime array for its length, and crashes on a large
+ * one. `local_index` is the variable that hides it, once there is one. */
+static void hide_far_indices(ir_module *m, ir_inst *chain, uint32_t *local_index)
+{
+    /* No invocation's index in its workgroup is as great as this. */
+    enum { FAR = 4096 };
+    const ir_inst *type = ir_pointee(m, chain->args[0]);
+    for (uint32_t i = 1; i < chain->count; i++) {
+        uint64_t index = 0;
+        if (ir_constant_bits(m, chain->args[i], &index) && index >= FAR &&
+            type->op == SpvOpTypeRuntimeArray) {
+            *local_index = *local_index ? *local_index : local_index_variable(m);
+            uint32_t u32 = ir_u32_type(m);
+            uint32_t small = ir_cast(m, u32, ir_load(m, *local_index));
+            chain->args[i] = ir_emit_glsl(m, GLSLstd450UMax, u32, small,
+                                          ir_u32(m, (uint32_t)min_u64(index, UINT32_MAX)));
+        }
+        type = ir_part_type(m, type, type->op == SpvOpTypeStruct ? index : 0);
+    }
+}
+
+/* The driver converts a float to only 32 bits, so each half is converted by itself. Every step is
+ * exact, since a unit is a power of two. */
+static uint32_t wide_integer_from(ir_module *m, uint32_t value, uint32_t integer_type)
+{
+    uint32_t real = ir_def(m, value)->type;
+    uint32_t u32 = ir_u32_type(m);
+    uint32_t half = ir_emit(m, SpvOpConvertUToF, real, ir_u32(m, 1 << 16));
+    uint32_t unit = ir_emit(m, SpvOpFMul, real, half, half);
+    uint32_t size = ir_emit_glsl(m, GLSLstd450FAbs, real, value);
+    uint32_t high = ir_emit(m, SpvOpConvertFToU, u32, ir_emit(m, SpvOpFDiv, real, size, unit));
+    uint32_t taken = ir_emit(m, SpvOpFMul, real, ir_emit(m, SpvOpConvertUToF, real, high), unit);
+    uint32_t low = ir_emit(m, SpvOpConvertFToU, u32, ir_emit(m, SpvOpFSub, real, size, taken));
+    uint32_t whole = ir_cast(
+        m, integer_type, ir_emit(m, SpvOpCompositeConstruct, ir_vector_type(m, u32, 2), low, high));
+    uint32_t negative = ir_emit(m, SpvOpFOrdLessThan, ir_bool_type(m), value, ir_null(m, real));
+    uint32_t opposite = ir_emit(m, SpvOpISub, integer_type, ir_null(m, integer_type), whole);
+    return ir_emit(m, SpvOpSelect, integer_type, negative, opposite, whole);
+}
+
+static void expand_conversion(ir_module *m, ir_inst *inst)
+{
+    const ir_inst *integer = ir_scalar_type(m, ir_def(m, inst->type));
+    uint32_t real = ir_scalar_type(m, ir_type_of(m, inst->args[0]))->id;
+    uint32_t lanes = ir_lanes(ir_def(m, inst->type));
+    uint32_t parts[4];
+    if (integer->args[0] != 64)
+        return;
+    for (uint32_t i = 0; i < lanes; i++) {
+        uint32_t lane =
+            lanes == 1 ? inst->args[0] : ir_emit(m, SpvOpCompositeExtract, real, inst->args[0], i);
+        parts[i] = wide_integer_from(m, lane, integer->id);
+    }
+    ir_rewrite(m, inst, lanes == 1 ? SpvOpCopyObject : SpvOpCompositeConstruct,
+               (ir_words){parts, lanes});
+}
+
+/* The driver makes 1 from true by negating it, and a size query ignores a negated operand. */
+static void settle_level(ir_module *m, ir_inst *query)
+{
+    enum { PAST_ALL_LEVELS = 31 };
+    uint32_t type = ir_def(m, query->args[1])->type;
+    uint32_t bound = ir_intern(m, SpvOpConstant, type, IR_WORDS(PAST_ALL_LEVELS));
+    query->args[1] = ir_emit_glsl(m, GLSLstd450SMin, type, query->args[1], bound);
+}
+
+void ir_avoid_driver_faults(ir_module *m)
+{
+    uint32_t local_index = 0;
+    ir_for_each (inst, m, IR_CODE) {
+        m->cursor = inst;
+        if (inst->op == SpvOpQuantizeToF16)
+            expand_quantize(m, inst);
+        else if (inst->op == SpvOpConvertFToU || inst->op == SpvOpConvertFToS)
+            expand_conversion(m, inst);
+        else if (inst->op == SpvOpImageQuerySizeLod)
+            settle_level(m, inst);
+        else if (ir_is_chain(inst))
+            hide_far_indices(m, inst, &local_index);
+    }
+}

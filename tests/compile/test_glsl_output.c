@@ -1,0 +1,190 @@
+/* Modules as GLSL for OpenGL, and kernels that take its rewrites, which run on every back end. */
+#include "support/device.h"
+
+#define HEAD(extensions) "#version 450\n" extensions "layout(local_size_x = 1) in;\n"
+#define UNROLLING "#extension GL_EXT_control_flow_attributes : require\n"
+#define WIDE "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require\n"
+
+#define RUN(kernel, ...) \
+    assert_ok(           \
+        shoal_dispatch(queue, kernel, &(shoal_launch){.threads = {1}, SHOAL_ARGS(__VA_ARGS__)}))
+
+static shoal_status translate(const char *source, uint32_t version, shoal_glsl **glsl)
+{
+    shoal_module *module;
+    assert_ok(
+        shoal_module_compile(shoal_env_widest(), &(shoal_kernel_desc){.source = source}, &module));
+    shoal_status status = shoal_glsl_create(module, version, glsl);
+    shoal_module_release(module);
+    return status;
+}
+
+static size_t count_of(const char *words, const char *source)
+{
+    size_t count = 0;
+    for (const char *at = source; (at = strstr(at, words)); at++)
+        count++;
+    return count;
+}
+
+TEST(each_kind_of_binding_gets_units_from_zero_and_each_pair_of_texture_and_sampler_its_own)
+{
+    static const char source[] =
+        "@group(0) @binding(0) var<storage> unused: u32;\n"
+        "@group(0) @binding(7) var<uniform> at: vec2f;\n"
+        "@group(1) @binding(0) var picture: texture_2d<f32>;\n"
+        "@group(1) @binding(1) var soft: sampler;\n"
+        "@group(2) @binding(3) var<storage, read_write> result: vec4f;\n"
+        "struct Push { a: vec4f, b: f32 } var<immediate> push: Push;\n"
+        "@compute @workgroup_size(1) fn main() { result = push.b *\n"
+        "    textureSampleLevel(picture, soft, at, 0) + textureLoad(picture, vec2(0), 0); }";
+    const shoal_glsl_slot expected[] = {{SHOAL_BINDING_UNIFORM, 0, 1, 0, SHOAL_GLSL_NONE},
+                                        {SHOAL_BINDING_STORAGE, 0, 4, 0, SHOAL_GLSL_NONE},
+                                        {SHOAL_BINDING_SAMPLED_TEXTURE, 0, 2, 0, 3},
+                                        {SHOAL_BINDING_SAMPLED_TEXTURE, 1, 2, 0, SHOAL_GLSL_NONE}};
+    shoal_glsl *glsl;
+    assert_ok(translate(source, 320, &glsl));
+    assert_int_equal(glsl->slot_count, LENGTH(expected));
+    assert_memory_equal(glsl->slots, expected, sizeof expected);
+    assert_int_equal(glsl->push_vectors, 2);
+    assert_contains(glsl->source, "#version 320 es");
+    assert_contains(glsl->source, SHOAL_GLSL_PUSH "[2]");
+    assert_int_equal(count_of("set =", glsl->source), 0);
+    shoal_glsl_destroy(glsl);
+}
+
+TEST(what_a_version_lacks_is_refused_by_name)
+{
+    static const char source[] = HEAD("") "buffer B { double d; }; void main() { d *= 2; }";
+    shoal_glsl *glsl;
+    assert_refused(SHOAL_ERROR_UNSUPPORTED, "f64", translate(source, 310, &glsl));
+    assert_refused(SHOAL_ERROR_INVALID, "430 to 460", translate(source, 330, &glsl));
+    assert_null(glsl);
+}
+
+TEST(a_volatile_block_stays_volatile)
+{
+    shoal_glsl *glsl;
+    assert_ok(
+        translate(HEAD("") "volatile buffer B { uint flag; }; void main() { while (flag == 0); }",
+                  430, &glsl));
+    assert_contains(glsl->source, "volatile");
+    shoal_glsl_destroy(glsl);
+}
+
+TEST(counted_loops_that_ask_for_it_are_unrolled_and_the_rest_stay_loops)
+{
+    static const char source[] = HEAD(
+        UNROLLING) "buffer B { uint o[7]; }; void main() {\n"
+                   "    [[unroll]] for (uint i = 1; i < 20; i *= 2)\n"
+                   "        [[unroll]] for (int j = 2; j >= 0; j--) o[0] += i > 2 && o[1] == 0 ? i "
+                   "* j : 1;\n"
+                   "    uint k; [[unroll]] for (k = 3; k <= 9; k += 3) switch (k) { case 6: o[1] "
+                   "+= 5; }\n"
+                   "    [[unroll]] for (uint i = 0; i < 0; i++) k = 0;\n"
+                   "    o[2] = k;\n"
+                   "    [[unroll]] for (uint i = 0; i < 9; i++) { if (i == o[1]) break; o[3]++; }\n"
+                   "    [[unroll]] for (uint i = 0; i < 9; i++) { if (i == o[1]) continue; o[4]++; "
+                   "}\n"
+                   "    [[unroll]] for (uint i = 0; i < 9; i++) o[5] += i++;\n"
+                   "    [[unroll]] for (uint i = 0; i < o[1]; i++) o[6]++; }";
+    shoal_view results = make_view(SHOAL_U32, 7, NULL);
+    RUN(make_glsl(source), shoal_arg_view("o", results));
+    assert_u32s(results, 6 + 3 * (4 + 8 + 16), 5, 12, 5, 8, 20, 5);
+
+    shoal_glsl *glsl;
+    assert_ok(translate(source, 430, &glsl));
+    assert_int_equal(count_of("for (", glsl->source) + count_of("while (", glsl->source), 4);
+    shoal_glsl_destroy(glsl);
+}
+
+TEST(a_buffer_with_gaps_keeps_its_layout_in_loads_stores_atomics_and_its_length)
+{
+    static const char source[] =
+        "struct Item { @size(12) a: u32, m: mat2x2f, n: atomic<i32> }\n"
+        "struct Pair { @size(8) a: u32, b: u32 }\n"
+        "struct All { @size(12) count: u32, pair: Pair, items: array<Item> }\n"
+        "@group(0) @binding(0) var<storage, read_write> all: All;\n"
+        "@compute @workgroup_size(1) fn main() { let i = all.count; let pair = all.pair;\n"
+        "    all.count = arrayLength(&all.items); all.pair = Pair(pair.b, pair.a);\n"
+        "    all.items[i].m[i] = all.items[0].m * vec2(1.0, 2);\n"
+        "    all.items[i].a = u32(atomicMin(&all.items[i].n, -3)); all.items[i + 1].a = 9; }";
+    enum { ONE = 0x3f800000, TWO = 0x40000000, THREE = 0x40400000, FIVE = 0x40a00000, GAP = 77 };
+    /* clang-format off */
+    shoal_view all = U32S(1, GAP, GAP, 4, GAP, 5,
+                          0, GAP, GAP, GAP, ONE, ONE, ONE, TWO, 0, GAP,
+                          0, GAP, GAP, GAP, 0, 0, 0, 0, 8, GAP);
+    RUN(make_kernel(&(shoal_kernel_desc){.source = source}),
+        shoal_arg_view("all", shoal_cast(all, SHOAL_BYTES)));
+    assert_u32s(all, 2, GAP, GAP, 5, GAP, 4,
+                0, GAP, GAP, GAP, ONE, ONE, ONE, TWO, 0, GAP,
+                8, GAP, GAP, GAP, 0, 0, THREE, FIVE, (uint32_t)-3, GAP);
+    /* clang-format on */
+}
+
+TEST(push_constants_hold_matrices_of_either_order_and_arrays_with_any_index)
+{
+    shoal_kernel *kernel =
+        make_glsl(HEAD("") "layout(push_constant) uniform P { int i; float w[3]; mat2x3 a;\n"
+                           "    layout(row_major) mat2x3 b; }; buffer B { uint o[4]; };\n"
+                           "void main() { o = uint[](uint(w[i]), uint(a[1][i]), uint(b[1][i]),\n"
+                           "    uint((b * vec2(1, 10)).y)); }");
+    static const float numbers[] = {1, 2, 3, 4, 5, 6};
+    shoal_view results = make_view(SHOAL_U32, 4, NULL);
+    RUN(kernel, shoal_arg_view("o", results), shoal_arg_i32("i", 2),
+        shoal_arg_values("w", SHOAL_F32, numbers, 3), shoal_arg_values("a", SHOAL_F32, numbers, 6),
+        shoal_arg_values("b", SHOAL_F32, numbers, 6));
+    assert_u32s(results, 3, 6, 6, 52);
+}
+
+TEST(floats_convert_to_all_64_bits_and_wide_vectors_keep_their_bits)
+{
+    static const char source[] =
+        HEAD(WIDE) "buffer B { uvec4 o[2]; };\n"
+                   "layout(push_constant) uniform P { vec2 f; }; void main() {\n"
+                   "    o[0] = uvec4(unpackInt2x32(i64vec2(f).x), unpackInt2x32(i64vec2(f).y));\n"
+                   "    o[1] = uvec4(unpackUint2x32(uint64_t(f.x * 4)),\n"
+                   "                 unpackInt2x32(packInt2x32(ivec2(o[0].zw)) * 2)); }";
+    shoal_kernel *kernel;
+    if (!gpu_has(SHOAL_FEATURE_I64)) {
+        assert_refused(SHOAL_ERROR_UNSUPPORTED, "i64",
+                       shoal_kernel_create(gpu, &(shoal_kernel_desc){.source = source}, &kernel));
+        return;
+    }
+    shoal_view results = make_view(SHOAL_U32, 8, NULL);
+    RUN(make_glsl(source), shoal_arg_view("o", results),
+        shoal_arg_values("f", SHOAL_F32, (float[]){0x1.000002p40F, -2.75F}, 2));
+    assert_u32s(results, 1 << 17, 1 << 8, (uint32_t)-2, UINT32_MAX, 1 << 19, 1 << 10, (uint32_t)-4,
+                UINT32_MAX);
+}
+
+TEST(a_kernel_changes_an_image_of_four_channels_in_place)
+{
+    shoal_kernel *kernel = make_glsl(
+        HEAD("") "layout(rgba8ui) uniform uimage2D picture; void main() {\n"
+                 "    imageStore(picture, ivec2(0), 2 * imageLoad(picture, ivec2(0)).abgr); }");
+    uint32_t texel = 0x01020304;
+    shoal_image *image;
+    assert_ok(shoal_image_create(
+        gpu, &(shoal_image_desc){.format = SHOAL_RGBA8_UINT, .width = 1, .data = &texel}, &image));
+    RUN(kernel, shoal_arg_image("picture", image));
+    assert_ok(shoal_image_read(queue, shoal_image_level(image, 0), &texel, sizeof texel, 0));
+    shoal_image_destroy(image);
+    assert_int_equal(texel, 0x08060402);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        DEVICE_TEST(
+            each_kind_of_binding_gets_units_from_zero_and_each_pair_of_texture_and_sampler_its_own),
+        DEVICE_TEST(what_a_version_lacks_is_refused_by_name),
+        DEVICE_TEST(a_volatile_block_stays_volatile),
+        DEVICE_TEST(counted_loops_that_ask_for_it_are_unrolled_and_the_rest_stay_loops),
+        DEVICE_TEST(a_buffer_with_gaps_keeps_its_layout_in_loads_stores_atomics_and_its_length),
+        DEVICE_TEST(push_constants_hold_matrices_of_either_order_and_arrays_with_any_index),
+        DEVICE_TEST(floats_convert_to_all_64_bits_and_wide_vectors_keep_their_bits),
+        DEVICE_TEST(a_kernel_changes_an_image_of_four_channels_in_place),
+    };
+    return RUN_DEVICE_TESTS(tests);
+}
