@@ -137,6 +137,11 @@ shoal_status gl_run_commands(backend_device *device, const command_list *work)
         device->owed_barriers = GL_ALL_BARRIER_BITS;
     unsigned depth = 0;
     for (const command *next = work->commands; next < work->commands + work->count; next++) {
+        /* NVIDIA's driver lets a dispatch overtake a fill, unless a barrier comes between. */
+        if (next->barrier.before & (USAGE_COPY_WRITE | USAGE_TEXELS_WRITE))
+            device->owed_barriers |= GL_SHADER_STORAGE_BARRIER_BIT | GL_UNIFORM_BARRIER_BIT |
+                                     GL_COMMAND_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT |
+                                     GL_SHADER_IMAGE_ACCESS_BARRIER_BIT;
         /* A finished fence does not stand in for a barrier, so the first command has one too. */
         if (next->barrier.before || next == work->commands)
             gl_barrier(device, barrier_bits(device, next->barrier.after));
