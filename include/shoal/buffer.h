@@ -70,7 +70,7 @@ SHOAL_API shoal_view shoal_cast(shoal_view view, shoal_type type);
 /* The view with its live length read, on the device, from the first element of a u32 view. */
 SHOAL_API shoal_view shoal_counted(shoal_view view, shoal_view count);
 
-/* Of the calls below, only shoal_read() takes a view with a count. */
+/* Of the calls below, only the two reads that wait take a view with a count. */
 
 /* Queues a write of `size` bytes, at most the view's size, to the start of a view. `data` may be
  * reused at once. */
@@ -80,6 +80,11 @@ SHOAL_API shoal_status shoal_write(shoal_stream *stream, shoal_view to, const vo
 /* Waits for the stream and reads a view into `data`, which has room for all of it. Of a counted
  * view, only the live elements are read. */
 SHOAL_API shoal_status shoal_read(shoal_stream *stream, shoal_view from, void *data);
+
+/* The same, but if the stream's earlier work is still running after `timeout_ns`, it fails with
+ * SHOAL_ERROR_TIMEOUT and leaves `data` alone for good. */
+SHOAL_API shoal_status shoal_read_within(shoal_stream *stream, shoal_view from, void *data,
+                                         uint64_t timeout_ns);
 
 /* Queues a read of a whole view. `data` must stay valid until a later ticket of this stream is
  * done or the stream is destroyed, and holds the contents from then on. Staging memory is bounded,

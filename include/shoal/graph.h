@@ -24,6 +24,11 @@ SHOAL_API void shoal_graph_destroy(shoal_graph *graph);
  * the graph uses has been resized. */
 SHOAL_API shoal_status shoal_graph_replay(shoal_stream *stream, shoal_graph *graph);
 
+/* What a name stands for in the first dispatch that shoal_graph_set() would change. The parameter
+ * lives as long as the graph. */
+SHOAL_API shoal_status shoal_graph_find(const shoal_graph *graph, const char *label,
+                                        const char *name, shoal_parameter *parameter);
+
 /* The next two change later replays, and leave those that are queued as they were. */
 
 /* Changes numbers or bytes that were given to shoal_dispatch(): in each dispatch with this label,

@@ -171,6 +171,14 @@ static dispatch_origin *chosen_origin(const command *next, const char *label, co
     return chosen ? origin : NULL;
 }
 
+static shoal_status fail_none_chosen(const char *label, const shoal_arg *arg)
+{
+    if (label)
+        return fail(SHOAL_ERROR_INVALID, "no dispatch of the graph has the label '%s'", label);
+    return fail(SHOAL_ERROR_INVALID, "no dispatch of the graph has a parameter '%s'",
+                arg->name ? arg->name : "at that binding");
+}
+
 /* Checks the change against each chosen dispatch, and makes it too if `apply` is set. */
 static shoal_status set_in_each(shoal_graph *graph, const char *label, const shoal_arg *arg,
                                 bool apply)
@@ -187,12 +195,21 @@ static shoal_status set_in_each(shoal_graph *graph, const char *label, const sho
             note_changed(graph, slot);
         chosen++;
     }
-    if (chosen)
-        return SHOAL_OK;
-    if (label)
-        return fail(SHOAL_ERROR_INVALID, "no dispatch of the graph has the label '%s'", label);
-    return fail(SHOAL_ERROR_INVALID, "no dispatch of the graph has a parameter '%s'",
-                arg->name ? arg->name : "at that binding");
+    return chosen ? SHOAL_OK : fail_none_chosen(label, arg);
+}
+
+shoal_status shoal_graph_find(const shoal_graph *graph, const char *label, const char *name,
+                              shoal_parameter *parameter)
+{
+    REQUIRE(graph);
+    shoal_arg arg = {name};
+    REQUIRE(name);
+    array_for_each (next, &graph->recording->commands) {
+        dispatch_origin *origin = chosen_origin(next, label, &arg);
+        if (origin)
+            return shoal_reflection_find(&origin->kernel->module->reflection, name, parameter);
+    }
+    return fail_none_chosen(label, &arg);
 }
 
 shoal_status shoal_graph_set(shoal_graph *graph, const char *label, shoal_arg arg)

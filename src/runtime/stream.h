@@ -111,4 +111,7 @@ shoal_status stream_fault_word(shoal_stream *stream, shoal_status status, const 
  * the count there, and keeps within the view. */
 shoal_status stream_count_fault_word(shoal_stream *stream, shoal_view counted, shoal_view *word);
 
+/* The failure of a wait that timed out. */
+shoal_status fail_still_running(const shoal_stream *stream, uint64_t timeout_ns);
+
 #endif

@@ -10,6 +10,12 @@ shoal_status shoal_submit(shoal_stream *stream, shoal_ticket *ticket)
     return stream_end(stream, status);
 }
 
+shoal_status fail_still_running(const shoal_stream *stream, uint64_t timeout_ns)
+{
+    return fail(SHOAL_ERROR_TIMEOUT, "stream '%s' is still running after %" PRIu64 " ns",
+                stream->label, timeout_ns);
+}
+
 static shoal_status ticket_check(shoal_ticket ticket)
 {
     if (!ticket.stream || ticket.serial > ticket.stream->device->queue.submitted)
@@ -28,10 +34,7 @@ shoal_status shoal_ticket_wait(shoal_ticket ticket, uint64_t timeout_ns)
 {
     bool done;
     TRY(ticket_await(ticket, timeout_ns, &done));
-    if (!done)
-        return fail(SHOAL_ERROR_TIMEOUT, "stream '%s' is still running after %" PRIu64 " ns",
-                    ticket.stream->label, timeout_ns);
-    return SHOAL_OK;
+    return done ? SHOAL_OK : fail_still_running(ticket.stream, timeout_ns);
 }
 
 shoal_status shoal_ticket_poll(shoal_ticket ticket, bool *done)

@@ -179,10 +179,10 @@ shoal_status shoal_read_async(shoal_stream *stream, shoal_view from, void *data)
     return stream_end(stream, status == SHOAL_OK ? download(stream, from, data) : status);
 }
 
-static shoal_status apply_count(shoal_stream *stream, shoal_view *view)
+static shoal_status apply_count(shoal_stream *stream, shoal_view *view, uint64_t timeout_ns)
 {
     uint32_t count = 0;
-    TRY(shoal_read(stream, view_count(*view), &count));
+    TRY(shoal_read_within(stream, view_count(*view), &count, timeout_ns));
     return view_apply_count(view, count);
 }
 
@@ -201,21 +201,53 @@ static void read_uncached(void *data, const uint8_t *memory, uint64_t offset, ui
     memcpy(data, (const uint8_t *)loaded + skipped, size);
 }
 
+static shoal_status submit_and_wait(shoal_stream *stream, uint64_t timeout_ns, shoal_ticket *end)
+{
+    bool done;
+    TRY(shoal_submit(stream, end));
+    TRY(queue_wait(stream->device, end->serial, timeout_ns, &done));
+    return done ? SHOAL_OK : fail_still_running(stream, timeout_ns);
+}
+
+/* A download ends by writing to `data`, which a read that has timed out may not do. So one piece
+ * is taken from its staging memory here, and several start only once the stream is idle. */
+static shoal_status download_within(shoal_stream *stream, shoal_view from, void *data,
+                                    uint64_t timeout_ns, shoal_ticket *end)
+{
+    uint64_t size = view_size(from);
+    if (size == 0 || size > piece_size_for(size)) {
+        TRY(submit_and_wait(stream, timeout_ns, end));
+        TRY(download(stream, from, data));
+        return shoal_submit(stream, end);
+    }
+    allocation *staging;
+    TRY(take_staging(stream, ZONE_HOST, size, &staging));
+    TRY(record_copy(stream, staging, 0, from.buffer->storage, from.offset, size));
+    allocation_retain(staging);
+    shoal_status status = submit_and_wait(stream, timeout_ns, end);
+    if (status == SHOAL_OK)
+        copy_on_host(stream->device, data, staging->host, size);
+    allocation_release(staging);
+    return status;
+}
+
 /* Mapped memory is read in place, with the stream held so that no later call can change it. */
-static shoal_status start_read(shoal_stream *stream, shoal_view from, void *data, shoal_ticket *end)
+static shoal_status start_read(shoal_stream *stream, shoal_view from, void *data,
+                               uint64_t timeout_ns, shoal_ticket *end)
 {
     TRY(check_read(stream, from, VIEW_MAY_BE_COUNTED, data));
     if (from.count_buffer)
-        TRY(apply_count(stream, &from));
+        TRY(apply_count(stream, &from, timeout_ns));
     const allocation *storage = from.buffer->storage;
     bool slow = storage->memory->uncached && view_size(from) > UNCACHED_LOAD;
     const uint8_t *mapped = slow || storage->shared ? NULL : storage->host;
-    if (!mapped)
+    if (!mapped && timeout_ns != SHOAL_FOREVER)
+        return download_within(stream, from, data, timeout_ns, end);
+    if (!mapped) {
         TRY(download(stream, from, data));
-    TRY(shoal_submit(stream, end));
-    if (!mapped)
-        return SHOAL_OK;
-    TRY(queue_finish(stream->device, end->serial));
+        return shoal_submit(stream, end);
+    }
+    TRY(submit_and_wait(stream, timeout_ns, end));
     if (storage->memory->uncached)
         read_uncached(data, mapped, from.offset, view_size(from));
     else
@@ -225,10 +257,16 @@ static shoal_status start_read(shoal_stream *stream, shoal_view from, void *data
 
 shoal_status shoal_read(shoal_stream *stream, shoal_view from, void *data)
 {
+    return shoal_read_within(stream, from, data, SHOAL_FOREVER);
+}
+
+shoal_status shoal_read_within(shoal_stream *stream, shoal_view from, void *data,
+                               uint64_t timeout_ns)
+{
     shoal_ticket end = {0};
     TRY(stream_begin(stream));
     uint64_t span = host_span_begin(stream->device);
-    TRY(stream_end(stream, start_read(stream, from, data, &end)));
+    TRY(stream_end(stream, start_read(stream, from, data, timeout_ns, &end)));
     TRY(shoal_ticket_wait(end, SHOAL_FOREVER));
     host_span_end(stream->device, span, "read", from.buffer->label);
     return SHOAL_OK;

@@ -256,6 +256,29 @@ TEST(a_wait_that_times_out_can_be_repeated)
     check_and_close(r, SHOAL_OK);
 }
 
+TEST(a_read_that_times_out_never_touches_its_memory)
+{
+    enum { LARGE = 1 << 19 };
+    static uint32_t abandoned[LARGE], host[LARGE];
+    rig r = open_rig(device_profile());
+    for (uint64_t length = 2; length <= LARGE; length *= 512) {
+        shoal_buffer *buffer;
+        assert_ok(shoal_buffer_create(
+            r.device, &(shoal_buffer_desc){.type = SHOAL_U32, .length = length}, &buffer));
+        shoal_view view = shoal_buffer_view(buffer);
+        assert_ok(shoal_fill(r.stream, view, shoal_u32(7)));
+        condition = STUCK;
+        assert_refused(SHOAL_ERROR_TIMEOUT, "still running",
+                       shoal_read_within(r.stream, view, abandoned, 1000000));
+        condition = HEALTHY;
+        assert_ok(shoal_read_within(r.stream, view, host, SHOAL_FOREVER - 1));
+        assert_int_equal(host[length - 1], 7);
+        assert_int_equal(abandoned[0], 0);
+        shoal_buffer_destroy(buffer);
+    }
+    check_and_close(r, SHOAL_OK);
+}
+
 TEST(after_a_loss_every_call_fails_and_another_device_opens)
 {
     rig r = open_rig(device_profile());
@@ -298,6 +321,7 @@ int main(void)
         DEVICE_TEST(the_list_holds_the_open_device),
         DEVICE_TEST(the_shared_device_is_opened_once),
         DEVICE_TEST(a_wait_that_times_out_can_be_repeated),
+        DEVICE_TEST(a_read_that_times_out_never_touches_its_memory),
         DEVICE_TEST(after_a_loss_every_call_fails_and_another_device_opens),
         DEVICE_TEST(opening_and_closing_leaves_memory_flat),
     };

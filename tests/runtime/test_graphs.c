@@ -121,6 +121,19 @@ TEST(values_change_between_replays_that_are_still_queued)
     }
 }
 
+TEST(a_graph_describes_its_parameters)
+{
+    assert_ok(shoal_graph_begin(queue));
+    step(U32S(0), U32S(1), "first");
+    shoal_graph *graph = end_padded(1);
+    shoal_parameter found;
+    assert_ok(shoal_graph_find(graph, NULL, "bias", &found));
+    assert_int_equal(found.binding->kind, SHOAL_BINDING_PUSH);
+    assert_refused(SHOAL_ERROR_INVALID, "label 'last'",
+                   shoal_graph_find(graph, "last", "bias", &found));
+    shoal_graph_destroy(graph);
+}
+
 TEST(buffers_swap_between_replays)
 {
     for (size_t i = 0; i < LENGTH(lengths); i++) {
@@ -289,6 +302,7 @@ int main(void)
         DEVICE_TEST(ten_thousand_replays_count_to_ten_thousand_and_allocate_nothing),
         DEVICE_TEST(a_replay_is_ordered_with_the_work_around_it),
         DEVICE_TEST(values_change_between_replays_that_are_still_queued),
+        DEVICE_TEST(a_graph_describes_its_parameters),
         DEVICE_TEST(buffers_swap_between_replays),
         DEVICE_TEST(counts_and_indirect_sizes_are_read_at_each_replay),
         DEVICE_TEST(a_graph_keeps_what_it_uses_and_may_be_part_of_another),
