@@ -41,14 +41,12 @@ endforeach()
 list(REMOVE_DUPLICATES shoal_link_flags)
 list(APPEND shoal_link_flags -Wl,--build-id -Wl,-z,nodelete)
 
-# objcopy cannot reach the symbols of code that is left for link-time optimisation.
-target_compile_options(shoal_objects PRIVATE -fno-lto)
-
 set(prelinked ${PROJECT_BINARY_DIR}/shoal.o)
 add_custom_command(OUTPUT ${prelinked}
   COMMAND ${CMAKE_LINKER} -r -o ${prelinked} $<TARGET_OBJECTS:shoal_objects>
+          $<TARGET_FILE:shoal_loops>
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=shoal_* ${prelinked}
-  DEPENDS shoal_objects $<TARGET_OBJECTS:shoal_objects>
+  DEPENDS shoal_loops shoal_objects $<TARGET_OBJECTS:shoal_objects>
   COMMAND_EXPAND_LISTS VERBATIM)
 
 add_library(shoal_static STATIC ${prelinked})
