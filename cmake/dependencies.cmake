@@ -17,7 +17,17 @@ endif()
 find_package(SPIRV-Tools CONFIG REQUIRED)
 find_package(SPIRV-Tools-opt CONFIG REQUIRED)
 find_package(glslang CONFIG REQUIRED)
-find_package(spirv_cross_c_shared CONFIG REQUIRED)
+if(SHOAL_STATIC_SPIRV_CROSS)
+  foreach(part core glsl hlsl msl cpp reflect c)
+    find_package(spirv_cross_${part} CONFIG QUIET)
+  endforeach()
+endif()
+if(SHOAL_STATIC_SPIRV_CROSS AND spirv_cross_c_FOUND)
+  set(spirv_cross spirv-cross-c)
+else()
+  find_package(spirv_cross_c_shared CONFIG REQUIRED)
+  set(spirv_cross spirv-cross-c-shared)
+endif()
 
 add_library(shoal_dependencies INTERFACE)
 target_include_directories(shoal_dependencies SYSTEM INTERFACE
@@ -25,4 +35,4 @@ target_include_directories(shoal_dependencies SYSTEM INTERFACE
   ${SHOAL_EGL_DIR} ${SHOAL_GL_DIR})
 target_link_libraries(shoal_dependencies INTERFACE
   glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
-  SPIRV-Tools-opt spirv-cross-c-shared Threads::Threads ${CMAKE_DL_LIBS} m)
+  SPIRV-Tools-opt ${spirv_cross} Threads::Threads ${CMAKE_DL_LIBS} m)

@@ -1,0 +1,51 @@
+"""Operands and results of the algorithms, on whichever side their input is."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ._convert import exact, plain
+from ._native import Array, allocate, capacity
+
+Data = TypeVar("Data", Array, NDArray[Any])
+
+U32 = np.dtype(np.uint32)
+
+
+def operand(data: Any) -> Any:
+    usual = type(data) is Array or (type(data) is np.ndarray and data.dtype.isnative)
+    return data if usual else plain(data)
+
+
+def as_u32(data: Any) -> Any:
+    """NumPy's indices are int64 and its masks are bool, where a device's are uint32."""
+    return data if data is None or type(data) is Array else exact(data, U32)
+
+
+def new(beside: Any, dtype: DTypeLike, shape: int | tuple[int, ...] | None = None) -> Any:
+    """An output on the same side as an input. By default it is flat, with room for all of that."""
+    if shape is None:
+        shape = capacity(beside)
+    if type(beside) is Array:
+        return allocate(shape, dtype, beside.device, None, False)
+    return np.empty(shape, dtype)
+
+
+def shaped_like(source: Any, dtype: DTypeLike, beside: Any = None) -> Any:
+    shape = capacity(source) if count_of(source) is not None else source.shape
+    return new(beside if type(beside) is Array else source, dtype, shape)
+
+
+def count_of(data: Any) -> Array | None:
+    return data.count if type(data) is Array else None
+
+
+def following(out: Any, source: Any) -> Any:
+    """An output with the count of the input that it matches element for element."""
+    return out.counted(source.count) if type(source) is Array and source.count is not None else out
+
+
+def cut(out: Any, count: Any) -> Any:
+    """An output with the count that its algorithm produced, which stays on a device."""
+    return out.counted(count) if type(out) is Array else out.reshape(-1)[: count[0]]
