@@ -8,7 +8,7 @@ if(NOT SHOAL_WITH_GL AND NOT SHOAL_WITH_GLES)
 endif()
 
 # Each algorithms/NAME/loops.c is built for every instruction set of base/isa.h and both sizes of
-# element. They are always optimised, since tests of the `cpu` device would otherwise crawl.
+# element. They are optimised in a debug build too, or tests of the `cpu` device would crawl.
 file(GLOB loops CONFIGURE_DEPENDS algorithms/*/loops.c)
 list(REMOVE_ITEM sources ${loops})
 set(instruction_sets baseline)
@@ -23,7 +23,8 @@ foreach(set IN LISTS instruction_sets)
     add_library(${target} OBJECT ${loops})
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include .)
     target_compile_definitions(${target} PRIVATE LOOPS_ISA=${set} WORD_BITS=${bits})
-    target_compile_options(${target} PRIVATE -O3 -g1 -ffp-contract=off -fno-trapping-math ${flags_${set}})
+    target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Unoptimized>>:-O3> -g1
+                           -ffp-contract=off -fno-trapping-math ${flags_${set}})
     list(APPEND loop_objects $<TARGET_OBJECTS:${target}>)
   endforeach()
 endforeach()
