@@ -23,6 +23,7 @@ TRAFFIC = {
     "sort_pairs": 68,
 }
 ALGORITHMS = " ".join(TRAFFIC)
+LARGE = range(1 << 24, 1 << 63)
 
 
 class Key(NamedTuple):
@@ -70,6 +71,9 @@ COMPARISONS = [
     Comparison("second_process.glsl", "shoal", 10, other="first_process.glsl"),
     Comparison("cold_8_workers", "shoal", 4, other="cold_1_worker"),
     Comparison("cold_8_workers.glsl", "shoal", 4, other="cold_1_worker.glsl"),
+    Comparison("round_trip*.gl chain_1000.gl", "opengl", 1 / 1.2, other="{base}"),
+    Comparison("sum.gl scan.gl sort.gl", "shoal", 0.8, calls=100, other="{base}", sizes=LARGE),
+    Comparison("image_blur.gl", "wgpu", 3, other="{base}", sizes=range(12_000_000, 1 << 63)),
     Comparison("copy", "cub", None, calls=100),
     Comparison(ALGORITHMS, "cub", 1.5, calls=100, sizes=range((1 << 20) + 1)),
     Comparison(ALGORITHMS, "cub", 1, calls=100),
