@@ -16,6 +16,7 @@ foreach(backend gles gl vulkan)
   string(TOUPPER ${backend} option)
   if(SHOAL_WITH_${option})
     set(default_device ${backend})
+    string(APPEND built_backends " ${backend}")
   endif()
 endforeach()
 

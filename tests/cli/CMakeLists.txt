@@ -21,7 +21,8 @@ foreach(source IN LISTS tests)
   cmake_path(GET source STEM name)
   string(REGEX REPLACE "^test" "cli" name ${name})
   shoal_add_test(${name} "${SHOAL_TEST_PYTHON};-B;-m;pytest;-q;-p;no:cacheprovider;${source}" cli
-                 SHOAL_PROGRAM=$<TARGET_FILE:shoal-cli> PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+                 SHOAL_PROGRAM=$<TARGET_FILE:shoal-cli> PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+                 "SHOAL_BACKENDS=${built_backends}")
 endforeach()
 
 if(TARGET example-summary)
