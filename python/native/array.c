@@ -356,10 +356,29 @@ static PyObject *capacity(PyObject *module, PyObject *object)
     (void)module;
     array_object *array = as_array(object);
     return array ? PyLong_FromSsize_t(size_in_bytes(&array->shape, 1))
-                 : PyObject_GetAttrString(object, "size");
+                 : PyObject_GetAttr(object, imported.size_name);
+}
+
+/* new(beside, dtype, shape): an output on the same side as `beside`. Without a shape it is flat,
+ * with room for all of that. */
+static PyObject *new_output(PyObject *module, PyObject *const *args, Py_ssize_t count)
+{
+    if (count != 2 && count != 3)
+        return PyErr_Format(PyExc_TypeError, "new() takes an input, a dtype and perhaps a shape");
+    PyObject *sizes = count == 3 ? Py_NewRef(args[2]) : capacity(module, args[0]);
+    PyObject *result = NULL;
+    array_shape shape;
+    if (sizes && !as_array(args[0]))
+        result = PyObject_CallFunctionObjArgs(imported.empty, sizes, args[1], NULL);
+    else if (sizes && parse_shape(sizes, &shape))
+        result = (PyObject *)array_create(as_array(args[0])->device, &shape, args[1],
+                                          (shoal_buffer_desc){.uninitialized = true});
+    Py_XDECREF(sizes);
+    return result;
 }
 
 PyMethodDef array_functions[] = {
+    {"new", METHOD(new_output), METH_FASTCALL},
     {"allocate", allocate, METH_VARARGS},
     {"upload", upload, METH_VARARGS},
     {"capacity", capacity, METH_O},

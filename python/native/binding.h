@@ -38,7 +38,7 @@ typedef struct imports {
     PyObject *ndarray, *generic, *dtype, *empty; /* From numpy. */
     PyObject *exception_for, *plain, *exact;     /* From the package's Python part. */
     PyObject *records, *convert;                 /* Modules of that part. */
-    PyObject *dtype_name;
+    PyObject *dtype_name, *size_name;
 } imports;
 
 extern imports imported;

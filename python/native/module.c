@@ -99,6 +99,7 @@ static bool import_all(void)
     }
     return (imported.convert = PyImport_ImportModule("shoal._convert")) &&
            (imported.records = PyImport_ImportModule("shoal._records")) &&
+           (imported.size_name = PyUnicode_InternFromString("size")) &&
            (imported.dtype_name = PyUnicode_InternFromString("dtype"));
 }
 

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
-from ._native import Array, capacity
-from ._outputs import U32, Data, as_u32, count_of, cut, following, new, operand, shaped_like
+from ._native import Array, capacity, new
+from ._outputs import U32, Data, as_u32, count_of, cut, following, operand, shaped_like
 from ._records import code
 
 Number: TypeAlias = float | np.number[Any]
@@ -39,18 +39,12 @@ def last_place() -> Place:
     return place
 
 
-def _sort(x: Any, out: Any, offsets: Any, **fields: Any) -> Any:
-    if out is None:
-        out = new(x, x.dtype)
-        if offsets is not None:
-            _keep_unsegmented(out, x)
-    _native.sort(x=x, out=out, offsets=as_u32(offsets), **fields)
-    return following(out, x)
-
-
-def _keep_unsegmented(out: Any, source: Any) -> None:
-    """A sort leaves alone what is in no segment, and a new output must not show old memory."""
-    out[...] = (source.counted(None) if type(source) is Array else source).reshape(-1)
+def _new_sorted(keys: Any, source: Any, offsets: Any) -> Any:
+    """A sort leaves alone what is in no segment, so that must come from the source."""
+    out = new(keys, source.dtype, capacity(source))
+    if offsets is not None:
+        out[...] = (source.counted(None) if type(source) is Array else source).reshape(-1)
+    return out
 
 
 def sort(
@@ -65,9 +59,18 @@ def sort(
 
     `bits` compares only (first, count) of an unsigned key's bits.
     """
-    result: Data = _sort(
-        operand(x), out, offsets, descending=descending, first_bit=bits[0], bit_count=bits[1]
+    x = operand(x)
+    if out is None:
+        out = _new_sorted(x, x, offsets)
+    _native.sort(
+        x=x,
+        out=out,
+        offsets=as_u32(offsets),
+        descending=descending,
+        first_bit=bits[0],
+        bit_count=bits[1],
     )
+    result: Data = following(out, x)
     return result
 
 
@@ -97,11 +100,18 @@ def sort_pairs(
 ) -> tuple[Data, Data]:
     """Sorts keys stably, and moves a 32- or 64-bit value with each."""
     keys, values = operand(keys), operand(values)
-    out_keys, moved = out or (None, new(keys, values.dtype, capacity(values)))
-    if not out and offsets is not None:
-        _keep_unsegmented(moved, values)
-    ordered = _sort(keys, out_keys, offsets, values=values, out_values=moved, descending=descending)
-    return ordered, following(moved, keys)
+    if capacity(values) != capacity(keys) and count_of(keys) is None:
+        raise ValueError(f"there are {capacity(keys)} keys, but {capacity(values)} values")
+    ordered, moved = out or (_new_sorted(keys, keys, offsets), _new_sorted(keys, values, offsets))
+    _native.sort(
+        x=keys,
+        out=ordered,
+        values=values,
+        out_values=moved,
+        offsets=as_u32(offsets),
+        descending=descending,
+    )
+    return following(ordered, keys), following(moved, keys)
 
 
 def reduce(
@@ -125,7 +135,9 @@ def reduce(
     source, offsets = operand(x), as_u32(offsets)
     each = 2 if op == "min_max" else 1
     results = each if offsets is None else each * (capacity(offsets) - 1)
-    target = new(source, source.dtype if dtype is None else dtype, results) if out is None else out
+    target: Any = out
+    if out is None:
+        target = new(source, source.dtype if dtype is None else dtype, results)
     _native.reduce(
         x=source,
         out=target,
@@ -343,6 +355,8 @@ def zip(
 ) -> Data:
     """`map` over two arrays, whose elements are `x` and `y`."""
     x, y = operand(x), operand(y)
+    if capacity(x) != capacity(y) and count_of(x) is None:
+        raise ValueError(f"x has {capacity(x)} elements, but y has {capacity(y)}")
     if out is None:
         out = shaped_like(x, x.dtype if dtype is None else dtype, y)
     _native.zip(x=x, y=y, out=out, expression=expression, params=params)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ._convert import exact, plain
-from ._native import Array, allocate, capacity
+from ._native import Array, capacity, new
 
 Data = TypeVar("Data", Array, NDArray[Any])
 
@@ -21,15 +21,6 @@ def operand(data: Any) -> Any:
 def as_u32(data: Any) -> Any:
     """NumPy's indices are int64 and its masks are bool, where a device's are uint32."""
     return data if data is None or type(data) is Array else exact(data, U32)
-
-
-def new(beside: Any, dtype: DTypeLike, shape: int | tuple[int, ...] | None = None) -> Any:
-    """An output on the same side as an input. By default it is flat, with room for all of that."""
-    if shape is None:
-        shape = capacity(beside)
-    if type(beside) is Array:
-        return allocate(shape, dtype, beside.device, None, False)
-    return np.empty(shape, dtype)
 
 
 def shaped_like(source: Any, dtype: DTypeLike, beside: Any = None) -> Any:
@@ -48,4 +39,4 @@ def following(out: Any, source: Any) -> Any:
 
 def cut(out: Any, count: Any) -> Any:
     """An output with the count that its algorithm produced, which stays on a device."""
-    return out.counted(count) if type(out) is Array else out.reshape(-1)[: count[0]]
+    return out.counted(count) if type(out) is Array else out.ravel()[: count.item()]

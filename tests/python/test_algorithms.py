@@ -116,6 +116,8 @@ def test_wrong_operands_are_refused(put):
         shoal.gather(put(X), [-1])
     with pytest.raises(shoal.RangeError):
         np.asarray(shoal.gather(put(X), [len(X)]))
+    with pytest.raises(ValueError, match="2 keys, but 1001 values"):
+        shoal.sort_pairs(put(X[:2]), put(X))
     with pytest.raises(shoal.CompileError, match="oops"):
         shoal.map(put(X), "oops")
     with pytest.raises(ValueError, match="'mean' is not one of"):
