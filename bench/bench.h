@@ -24,7 +24,7 @@ typedef struct work {
 
 /* The areas. Each table ends in an empty work, and is listed in main.c. */
 extern const work runtime_works[], algorithm_works[], sort_works[], kernel_works[], image_works[],
-    compile_works[], startup_works[];
+    compile_works[], startup_works[], host_works[];
 
 #define SIZES(...) ((const uint64_t[]){__VA_ARGS__, 0})
 #define MAIN_SIZES SIZES(1 << 16, 1 << 20, 10000019, 1 << 24, 1 << 28)

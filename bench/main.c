@@ -8,8 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const work *const areas[] = {runtime_works, algorithm_works, sort_works,   kernel_works,
-                                    image_works,   compile_works,   startup_works};
+static const work *const areas[] = {runtime_works, algorithm_works, sort_works,    kernel_works,
+                                    image_works,   compile_works,   startup_works, host_works};
 
 extern const shoal_snippet embedded_shaders[];
 extern const size_t embedded_shader_count;

@@ -3,6 +3,7 @@
 
 import argparse
 import csv
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -23,6 +24,7 @@ TRAFFIC = {
     "sort_pairs": 68,
 }
 ALGORITHMS = " ".join(TRAFFIC)
+ONE_CALLS = "one_call_sum one_call_scan one_call_sort"
 LARGE = range(1 << 24, 1 << 63)
 
 
@@ -77,6 +79,12 @@ COMPARISONS = [
     Comparison("round_trip*.gl chain_1000.gl", "opengl", 1 / 1.2, other="{base}"),
     Comparison("sum.gl scan.gl sort.gl", "shoal", 0.8, calls=100, other="{base}", sizes=LARGE),
     Comparison("image_blur.gl", "wgpu", 3, other="{base}", sizes=range(12_000_000, 1 << 63)),
+    Comparison("cpu_sum", "shoal", 0.8, other="cpu_read"),
+    Comparison("cpu_scan cpu_select cpu_histogram cpu_sort_pairs", "numpy", 2),
+    Comparison("cpu_sort", "numpy", 2 if len(os.sched_getaffinity(0)) >= 16 else 1),
+    Comparison("cpu_*", "numpy", None),
+    Comparison(ONE_CALLS, "shoal", 1 / 1.2, other="{work}.cpu"),
+    Comparison(ONE_CALLS, "shoal", 1 / 1.2, other="{work}.device"),
     Comparison("copy", "cub", None, calls=100),
     Comparison(ALGORITHMS, "cub", 1.5, calls=100, sizes=range((1 << 20) + 1)),
     Comparison(ALGORITHMS, "cub", 1, calls=100),

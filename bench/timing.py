@@ -5,7 +5,7 @@ import csv
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
 from report import COLUMNS
@@ -20,10 +20,16 @@ def parse_sizes(text: str) -> list[int]:
 
 
 class Bench:
-    def __init__(self, library: str, device: str, wait: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        library: str,
+        device: str,
+        wait: Callable[[], object],
+        sizes: Sequence[int] = (1 << 10, 1 << 16, 1 << 24),
+    ) -> None:
         parser = argparse.ArgumentParser()
         parser.add_argument("--works", default="*")
-        parser.add_argument("--sizes", type=parse_sizes, default=[1 << 10, 1 << 16, 1 << 24])
+        parser.add_argument("--sizes", type=parse_sizes, default=list(sizes))
         parser.add_argument("--budget", type=float, default=30)
         parser.add_argument("files", nargs="*", help="ignored")
         arguments = parser.parse_args()

@@ -103,6 +103,10 @@ foreach(source IN LISTS tests)
   endif()
 endforeach()
 
+foreach(set baseline avx2)
+  shoal_add_test(test_cpu_threads.${set} test_cpu_threads host SHOAL_CPU_ISA=${set})
+endforeach()
+
 add_subdirectory(cli)
 if(SHOAL_BUILD_PYTHON)
   add_subdirectory(python)

@@ -111,9 +111,20 @@ shoal_status stream_scratch(shoal_stream *stream, uint64_t size, uint64_t zeroed
     return take_large(stream, size, zeroed, view);
 }
 
+shoal_status stream_scratch_apart(shoal_stream *stream, uint64_t size, shoal_view *view)
+{
+    allocation *piece = NULL;
+    if (!stream->rehearsing)
+        TRY(stream_temporary(stream, ZONE_DEVICE, size, &piece));
+    return stream_view_of(stream, piece, size, view);
+}
+
 shoal_status stream_scratch_reused(shoal_stream *stream, uint64_t size, shoal_view *view)
 {
-    return take_large(stream, size, 0, view);
+    if (add_sizes(stream->scratch.large_used, room_for(size)) <=
+        device_limit(stream->device, SHOAL_LIMIT_BUFFER_BYTES))
+        return take_large(stream, size, 0, view);
+    return stream_scratch_apart(stream, size, view);
 }
 
 void scratch_end_call(scratch_space *scratch, bool taken_back)

@@ -30,6 +30,9 @@ shoal_status stream_scratch(shoal_stream *stream, uint64_t size, uint64_t zeroed
  * to pay for and finds the memory still in its cache. */
 shoal_status stream_scratch_reused(shoal_stream *stream, uint64_t size, shoal_view *view);
 
+/* Memory for this call alone, for when the scratch would pass the device's largest buffer. */
+shoal_status stream_scratch_apart(shoal_stream *stream, uint64_t size, shoal_view *view);
+
 /* For the stream: at the end of each outermost bracket, and to give the memory back. */
 void scratch_end_call(scratch_space *scratch, bool taken_back);
 void scratch_release(shoal_stream *stream);

@@ -4,7 +4,7 @@
 
 #include "runtime/stream.h"
 
-enum { TASK_VIEWS = 8 };
+enum { TASK_VIEWS = 10 };
 
 /* A view as a running task sees it. One that was not given is NULL and empty. */
 typedef struct task_view {

@@ -195,18 +195,28 @@ static void make_arrays(const sort_case *test, array arrays[ARRAY_COUNT])
     free(keys);
 }
 
+static void count_wrong(const shoal_twin_part *part)
+{
+    const uint32_t *got = part->args[0].data, *right = part->args[1].data;
+    for (uint64_t i = part->first[0]; i < part->end[0] && i < part->args[0].length; i++)
+        if (got[i] != right[i])
+            atomic_fetch_add((atomic_uint *)part->args[2].data, 1);
+}
+
 /* Compares on the device, so that the sorts run back to back. */
 static void check_repeats(const shoal_sort_desc *desc, const array *output, uint32_t repeats)
 {
-    shoal_kernel *compare = make_glsl("#version 450\n"
-                                      "layout(local_size_x = 128) in;\n"
-                                      "layout(binding = 0) buffer Got { uint got[]; };\n"
-                                      "layout(binding = 1) buffer Right { uint right[]; };\n"
-                                      "layout(binding = 2) buffer Wrong { uint wrong; };\n"
-                                      "void main() {\n"
-                                      "    uint i = gl_GlobalInvocationID.x;\n"
-                                      "    if (got[i] != right[i]) atomicAdd(wrong, 1u);\n"
-                                      "}\n");
+    shoal_kernel *compare = make_kernel(
+        &(shoal_kernel_desc){.twin = &(shoal_twin){count_wrong, {"got", "right", "wrong"}},
+                             .source = "#version 450\n"
+                                       "layout(local_size_x = 128) in;\n"
+                                       "layout(binding = 0) buffer Got { uint got[]; };\n"
+                                       "layout(binding = 1) buffer Right { uint right[]; };\n"
+                                       "layout(binding = 2) buffer Wrong { uint wrong; };\n"
+                                       "void main() {\n"
+                                       "    uint i = gl_GlobalInvocationID.x;\n"
+                                       "    if (got[i] != right[i]) atomicAdd(wrong, 1u);\n"
+                                       "}\n"});
     shoal_view got = output->view, wrong = U32S(0);
     shoal_view right = make_view(SHOAL_U32, got.length, output->expected + output->start);
     for (uint32_t run = 0; run < repeats; run++) {

@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #define LOOPS_NAMED(name, set, bits) name##_##set##_##bits
 #define LOOPS_EXPANDED(name, set, bits) LOOPS_NAMED(name, set, bits)
 #define DEFINE_LOOPS(name) const name##_loops LOOPS_EXPANDED(name, LOOPS_ISA, WORD_BITS)
@@ -75,6 +79,31 @@ static inline words lanes_load(const word *from)
 static inline void lanes_store(word *to, words value)
 {
     memcpy(to, &value, sizeof value);
+}
+
+/* A store that passes the caches by, and so does not first read the memory that it replaces. `to`
+ * is a multiple of STREAM_ALIGNMENT, and streams_end() comes before another thread reads it. */
+enum { STREAM_ALIGNMENT = 16 };
+
+static inline void lanes_stream(word *to, words value)
+{
+#ifdef __SSE2__
+    union {
+        words all;
+        __m128i parts[VECTOR_BITS / 128];
+    } split = {value};
+    for (size_t i = 0; i < COUNT_OF(split.parts); i++)
+        _mm_stream_si128((__m128i *)to + i, split.parts[i]);
+#else
+    lanes_store(to, value);
+#endif
+}
+
+static inline void streams_end(void)
+{
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
 }
 
 /* `mask` comes from a comparison. */

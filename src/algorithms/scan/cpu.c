@@ -3,6 +3,7 @@
 #include "algorithms/scan/loops.h"
 
 #define TILE_BYTES (128 * KIB)
+#define LEAST_STREAMED (16 * MIB)
 
 typedef struct scan_task {
     native_fold how;
@@ -31,6 +32,8 @@ static void scan_portion(const scan_run *run, portion part, fold_state before)
 {
     const native_fold *how = &run->work->how;
     bool widens = how->in_type != how->type;
+    bool streams = !widens && run->in != run->out &&
+                   run->length * shoal_type_size(how->type) >= LEAST_STREAMED;
     size_t step = widens ? WIDENED : part.length;
     uint64_t room[WIDENED];
     for (size_t done = 0; done < part.length; done += step) {
@@ -38,7 +41,7 @@ static void scan_portion(const scan_run *run, portion part, fold_state before)
         scan_span span = {widens ? fold_widen(how, run->in, piece, room)
                                  : element_at(run->in, how->type, piece.start),
                           element_at(run->out, how->type, piece.start), piece.length,
-                          run->work->exclusive};
+                          run->work->exclusive, streams};
         before = scan_elements(how, span, before);
     }
 }

@@ -36,7 +36,7 @@ typedef struct scanner {
     words base;   /* For reals: added last, so that the running sum stays small. */
     keying ranks;
     word nan_rank, nan;
-    bool exclusive;
+    bool exclusive, streams;
 } scanner;
 
 #define LAST_LANE(lane, unused) (LANES - 1)
@@ -59,6 +59,9 @@ SPECIALISED word scan_elements(operation op, scanner state, const word *in, word
                                size_t length)
 {
     size_t i = 0;
+    if (state.streams && (uintptr_t)out % STREAM_ALIGNMENT == 0)
+        for (; i + LANES <= length; i += LANES)
+            lanes_stream(out + i, scan_vector(op, &state, lanes_load(in + i)));
     for (; i + LANES <= length; i += LANES)
         lanes_store(out + i, scan_vector(op, &state, lanes_load(in + i)));
     if (i < length) {
@@ -70,30 +73,46 @@ SPECIALISED word scan_elements(operation op, scanner state, const word *in, word
     return state.before[0];
 }
 
+static void end_span(scan_span span)
+{
+    if (span.streams)
+        streams_end();
+}
+
 static uint64_t sums(scan_span span, uint64_t before)
 {
-    scanner state = {lanes_of((word)before), .exclusive = span.exclusive};
-    return scan_elements(ADD, state, span.in, span.out, span.length);
+    scanner state = {lanes_of((word)before), .exclusive = span.exclusive, .streams = span.streams};
+    before = scan_elements(ADD, state, span.in, span.out, span.length);
+    end_span(span);
+    return before;
 }
 
 static double sums_of_reals(scan_span span, double before)
 {
     enum { RUN = 16 * LANES };
     for (size_t i = 0; i < span.length; i += RUN) {
-        scanner state = {.base = (words)((reals){0} + (real)before), .exclusive = span.exclusive};
+        scanner state = {.base = (words)((reals){0} + (real)before),
+                         .exclusive = span.exclusive,
+                         .streams = span.streams};
         word run = scan_elements(ADD_REALS, state, (const word *)span.in + i, (word *)span.out + i,
                                  min_u64(RUN, span.length - i));
         before += ((reals)lanes_of(run))[0];
     }
+    end_span(span);
     return before;
 }
 
 static uint64_t least_ranks(scan_span span, const ranking *ranks, uint64_t before)
 {
-    scanner state = {lanes_of((word)before), .ranks = keying_of(&ranks->order),
-                     .nan_rank = (word)ranks->nan_rank, .nan = (word)ranks->nan,
-                     .exclusive = span.exclusive};
-    return scan_elements(LEAST, state, span.in, span.out, span.length);
+    scanner state = {lanes_of((word)before),
+                     .ranks = keying_of(&ranks->order),
+                     .nan_rank = (word)ranks->nan_rank,
+                     .nan = (word)ranks->nan,
+                     .exclusive = span.exclusive,
+                     .streams = span.streams};
+    before = scan_elements(LEAST, state, span.in, span.out, span.length);
+    end_span(span);
+    return before;
 }
 
 DEFINE_LOOPS(scan) = {sums, sums_of_reals, least_ranks};

@@ -9,6 +9,7 @@ typedef struct scan_span {
     void *out;
     size_t length;
     bool exclusive;
+    bool streams; /* `out` is part of more than the caches hold. */
 } scan_span;
 
 /* Each starts from what the earlier elements came to, and gives the same for later ones. */

@@ -1,8 +1,8 @@
 /* All threads split a long input into buckets by its top bits, moving it between the output and the
  * scratch memory, until each bucket fits in a cache. One thread then finishes each bucket. */
-#include "algorithms/common/native.h"
+#include "algorithms/sort/cpu.h"
+
 #include "algorithms/sort/job.h"
-#include "algorithms/sort/loops.h"
 
 enum {
     VIEW_KEYS,
@@ -10,13 +10,15 @@ enum {
     VIEW_OUT_KEYS,
     VIEW_OUT_VALUES,
     VIEW_ITEMS,
-    VIEW_SCRATCH,
+    VIEW_SPARE_KEYS,
+    VIEW_SPARE_VALUES,
+    VIEW_TABLES,
     VIEW_OFFSETS,
     VIEW_FAULT
 };
 
 /* An item's work, in bytes read in order. */
-enum { COST = 48 };
+enum { COST = 48, PIVOT_COST = 16 };
 
 /* A split aims at buckets of the first size. One thread finishes up to the second without one. */
 #define BUCKET_BYTES (64 * KIB)
@@ -24,33 +26,12 @@ enum { COST = 48 };
 
 enum { TILE = 1 << 13, LEAST_DIGIT_BITS = 6, PARTS_PER_THREAD = 2 };
 
-typedef struct sort_task {
-    sort_rules rules;
-    shoal_type type;
-    size_t key_size, value_size;   /* The first includes an interleaved value. */
-    uint64_t values_at, tables_at; /* In the scratch memory. */
-} sort_task;
-
-typedef struct sorter {
-    const sort_task *work;
-    const sort_loops *loops;
-    sort_items in, out, scratch; /* An item has the same index in all three. */
-    uint32_t *tables;            /* For a split on several threads; there is one at a time. */
-} sorter;
-
 /* Items that are yet to be sorted among themselves. */
 typedef struct bucket {
     const sorter *sort;
     portion items;
     bool in_scratch;
 } bucket;
-
-static sort_items items_at(const sorter *sort, sort_items items, size_t index)
-{
-    const sort_task *work = sort->work;
-    return (sort_items){(uint8_t *)items.keys + index * work->key_size,
-                        items.values ? (uint8_t *)items.values + index * work->value_size : NULL};
-}
 
 static sort_items held_at(const bucket *from, size_t index)
 {
@@ -93,10 +74,9 @@ static void survey_tile(void *user, size_t index)
     portion tile = portion_of(state->of.items.length, TILE, index);
     size_t first = state->of.items.start + tile.start;
     sort_items items = held_at(&state->of, tile.start);
-    uint64_t varying = state->encodes
-                           ? sort->loops->encode(rules, items_at(sort, sort->in, first), items,
-                                                 first, tile.length, state->model)
-                           : sort->loops->survey(rules, items, tile.length, state->model);
+    if (state->encodes)
+        sort->loops->encode(rules, items_at(sort, sort->in, first), items, first, tile.length);
+    uint64_t varying = sort->loops->survey(rules, items, tile.length, state->model);
     if (varying & ~atomic_load_explicit(&state->varying, memory_order_relaxed))
         state->varying |= varying;
 }
@@ -222,20 +202,23 @@ static void sort_bucket(bucket of, bool encodes, crew threads)
 static void sort_segment(const void *user, size_t segment, portion items, crew threads)
 {
     (void)segment;
-    sort_bucket((bucket){user, items}, true, threads);
+    const sorter *sort = user;
+    if (sort->work->rules.keys_are_all && sort->loops->divide)
+        sort_by_pivots(sort, items, crew_for_bytes(threads, items.length * PIVOT_COST));
+    else
+        sort_bucket((bucket){sort, items}, true, threads);
 }
 
 static void run_sort(const task_call *call)
 {
     const sort_task *work = call->arguments;
     const task_view *views = call->views;
-    uint8_t *scratch = views[VIEW_SCRATCH].data;
     sorter sort = {work,
                    sort_loops_for(work->type),
                    {views[VIEW_KEYS].data, views[VIEW_VALUES].data},
                    {views[VIEW_OUT_KEYS].data, views[VIEW_OUT_VALUES].data},
-                   {scratch, work->value_size ? scratch + work->values_at : NULL},
-                   (uint32_t *)(scratch + work->tables_at)};
+                   {views[VIEW_SPARE_KEYS].data, views[VIEW_SPARE_VALUES].data},
+                   views[VIEW_TABLES].data};
     size_t length = views[VIEW_ITEMS].length;
     task_view offsets = views[VIEW_OFFSETS];
     if (!offsets.data)
@@ -256,29 +239,41 @@ static sort_task task_of(const sort_job *job)
                                                                : LAYOUT_VALUES_64,
                               order_sorted(work.type, job->descending),
                               UINT64_MAX >> (64 - job->bit_count) << job->first_bit};
-    /* The odd gap keeps a key and its value out of the same sets of a cache. */
-    work.values_at = align_up(job->items.length * work.key_size, 64) + 17ULL * 64;
-    work.tables_at = align_up(work.values_at + job->items.length * work.value_size, 64);
+    work.rules.keys_are_all =
+        work.rules.layout == LAYOUT_KEYS && work.rules.compared == type_mask(work.type);
     return work;
+}
+
+static uint64_t table_bytes(const shoal_device *device, const sort_task *work, uint64_t length)
+{
+    uint64_t threads = crew_for_bytes(device->threads, length * COST).count;
+    if (threads == 1)
+        return 0;
+    return max_u64(threads * PARTS_PER_THREAD * sizeof(uint32_t[MOST_DIGITS]),
+                   work->rules.keys_are_all ? pivot_table_bytes(length * work->key_size) : 0);
 }
 
 shoal_status sort_natively(shoal_stream *stream, const sort_job *job)
 {
+    /* An odd gap keeps a key and its value out of the same sets of a cache. */
+    enum { GAP = 5 * HEAP_GRANULE };
     sort_task work = task_of(job);
-    uint64_t threads = crew_for_bytes(stream->device->threads, job->items.length * COST).count;
-    uint64_t tables = threads > 1 ? threads * PARTS_PER_THREAD * sizeof(uint32_t[MOST_DIGITS]) : 0;
-    shoal_view scratch, fault = {0};
-    TRY(stream_scratch_reused(stream, work.tables_at + tables, &scratch));
+    uint64_t length = job->items.length;
+    shoal_view keys, values = {0}, tables, fault = {0};
+    TRY(stream_scratch_reused(stream, length * work.key_size, &keys));
+    TRY(stream_scratch_reused(stream, table_bytes(stream->device, &work, length) + GAP, &tables));
+    if (work.value_size)
+        TRY(stream_scratch_reused(stream, length * work.value_size, &values));
     if (job->offsets.buffer)
         TRY(pass_fault_word(stream, job->offsets,
                             "is less than the offset before it, or past the keys", &fault));
 
     /* The count is of items, so only their view takes it. */
-    shoal_view keys = shoal_slice(job->in.keys, 0, job->in.keys.length);
+    shoal_view in = shoal_slice(job->in.keys, 0, job->in.keys.length);
     return task_record(stream, &(task){"sort/cpu",
                                        run_sort,
                                        &work,
                                        sizeof work,
-                                       {keys, job->in.values, job->out.keys, job->out.values,
-                                        job->items, scratch, job->offsets, fault}});
+                                       {in, job->in.values, job->out.keys, job->out.values,
+                                        job->items, keys, values, tables, job->offsets, fault}});
 }

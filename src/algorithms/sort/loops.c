@@ -85,13 +85,12 @@ SPECIALISED void convert(bool decodes, const sort_rules *rules, sort_items to, s
             keys[i] = decodes ? element_of(keys[i], how) : key_of(keys[i], how);
 }
 
-static uint64_t encode(const sort_rules *rules, sort_items from, sort_items to, size_t first,
-                       size_t length, uint64_t model)
+static void encode(const sort_rules *rules, sort_items from, sort_items to, size_t first,
+                   size_t length)
 {
     convert(false, rules, to, from, length);
     for (size_t i = 0; to.values && !from.values && i < length; i++)
         ((uint32_t *)to.values)[i] = (uint32_t)(first + i);
-    return survey(rules, to, length, model);
 }
 
 static void count(const sort_rules *rules, sort_items items, size_t length, sort_digit digit,
@@ -106,19 +105,30 @@ static void count(const sort_rules *rules, sort_items items, size_t length, sort
         counts[keys[i * stride] >> digit.shift & mask]++;
 }
 
-SPECIALISED void scatter_items(sort_layout layout, sort_items from, sort_items to, size_t length,
-                               sort_digit digit, uint32_t *restrict places)
+/* The processor follows only a few streams of stores, so those that are `far`, outside the cache,
+ * fetch their own next lines. */
+SPECIALISED void scatter_items(sort_layout layout, bool far, sort_items from, sort_items to,
+                               size_t length, sort_digit digit, uint32_t *restrict places)
 {
+    enum { LINE = 64, FOR_WRITING = 1, SECOND_CACHE = 2 };
     word mask = ((word)1 << digit.bits) - 1;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < length; i++)
-        move_item(layout, to, places[*key_at(layout, from, i) >> digit.shift & mask]++, from, i);
+#pragma GCC unroll 2
+    for (size_t i = 0; i < length; i++) {
+        size_t place = places[*key_at(layout, from, i) >> digit.shift & mask]++;
+        if (far)
+            __builtin_prefetch((uint8_t *)key_at(layout, to, place) + LINE, FOR_WRITING,
+                               SECOND_CACHE);
+        if (far && value_size(layout))
+            __builtin_prefetch((uint8_t *)to.values + place * value_size(layout) + LINE,
+                               FOR_WRITING, SECOND_CACHE);
+        move_item(layout, to, place, from, i);
+    }
 }
 
 static void scatter(const sort_rules *rules, sort_items from, sort_items to, size_t length,
                     sort_digit digit, uint32_t *places)
 {
-    BY_LAYOUT(rules->layout, scatter_items, from, to, length, digit, places);
+    BY_LAYOUT(rules->layout, scatter_items, true, from, to, length, digit, places);
 }
 
 /* Each item goes straight to its place, which is found without a branch to mispredict. */
@@ -147,7 +157,7 @@ __attribute__((noinline)) static void radix_pass(const sort_rules *rules, sort_i
         places[i] = place;
         place += here;
     }
-    scatter(rules, from, to, length, digit, places);
+    BY_LAYOUT(rules->layout, scatter_items, false, from, to, length, digit, places);
 }
 
 static sort_items radix_sort(const sort_rules *rules, sort_items items, sort_items spare,
@@ -244,14 +254,37 @@ static void quicksort(const sort_rules *rules, word *keys, word *spare, word *ou
 static void finish(const sort_rules *rules, sort_items items, sort_items spare, sort_items out,
                    size_t length)
 {
-    if (rules->layout == LAYOUT_KEYS && (word)rules->compared == (word)-1)
+    if (rules->keys_are_all)
         quicksort(rules, items.keys, spare.keys, out.keys, length, 2 * floor_log2(length | 1));
     else
         finish_by_radix(rules, items, spare, out, length);
 }
 
+/* Leaves piece i at the end of those before it in `out`, which is `keys` or `spare`. */
+static void divide_keys(word *keys, word *spare, word *out, size_t length, const word *pivots,
+                        size_t pieces, uint32_t *lengths)
+{
+    for (size_t half; pieces > 1; pieces = half) {
+        half = pieces / 2;
+        size_t low = partition(keys, spare, length, pivots[half - 1]);
+        divide_keys(spare + low, keys + low, out + low, length - low, pivots + half, pieces - half,
+                    lengths + half);
+        length = low;
+    }
+    *lengths = (uint32_t)length;
+    if (out != keys)
+        memcpy(out, keys, length * sizeof *keys);
+}
+
+static void divide(void *keys, void *spare, size_t length, const void *pivots, size_t pieces,
+                   uint32_t *lengths)
+{
+    divide_keys(keys, spare, keys, length, pivots, pieces, lengths);
+}
+
 #else
 #define finish finish_by_radix
+#define divide NULL
 #endif
 
-DEFINE_LOOPS(sort) = {encode, survey, count, scatter, finish};
+DEFINE_LOOPS(sort) = {encode, survey, count, scatter, finish, divide};

@@ -14,6 +14,7 @@ typedef struct sort_rules {
     sort_layout layout;
     key_order order;
     uint64_t compared; /* The bits of a key. */
+    bool keys_are_all; /* Items that compare equal are the same, so any order of them is stable. */
 } sort_rules;
 
 /* `values` is NULL unless they are an array of their own. */
@@ -29,10 +30,10 @@ typedef struct sort_digit {
 
 /* Between `encode` and `finish`, items hold keys in place of their elements. */
 typedef struct sort_loops {
-    /* These two give the compared bits in which any key differs from `model`. In the first, `to`
-     * may be `from`, and with no values to copy it numbers the items from `first`. */
-    uint64_t (*encode)(const sort_rules *rules, sort_items from, sort_items to, size_t first,
-                       size_t length, uint64_t model);
+    /* `to` may be `from`. With no values to copy, it numbers the items from `first`. */
+    void (*encode)(const sort_rules *rules, sort_items from, sort_items to, size_t first,
+                   size_t length);
+    /* The compared bits in which any key differs from `model`. */
     uint64_t (*survey)(const sort_rules *rules, sort_items items, size_t length, uint64_t model);
 
     void (*count)(const sort_rules *rules, sort_items items, size_t length, sort_digit digit,
@@ -45,6 +46,11 @@ typedef struct sort_loops {
      */
     void (*finish)(const sort_rules *rules, sort_items items, sort_items spare, sort_items out,
                    size_t length);
+
+    /* Only in builds whose `finish` is a quicksort if the keys are all. Orders the keys into
+     * pieces, of which the i-th has those above pivots[i - 1] and at most pivots[i]. */
+    void (*divide)(void *keys, void *spare, size_t length, const void *pivots, size_t pieces,
+                   uint32_t *lengths);
 } sort_loops;
 
 DECLARE_LOOPS(sort)

@@ -106,15 +106,6 @@ static shoal_status take_state(sort_plan *plan, uint64_t words, uint64_t zeroed_
                           &plan->state);
 }
 
-/* Memory for the call alone. */
-static shoal_status take_temporary(shoal_stream *stream, uint64_t size, shoal_view *view)
-{
-    allocation *piece = NULL;
-    if (!stream->rehearsing)
-        TRY(stream_temporary(stream, ZONE_DEVICE, size, &piece));
-    return stream_view_of(stream, piece, size, view);
-}
-
 /* A second copy of the arrays. Scratch is a single buffer, which the largest ones do not fit. */
 static shoal_status take_spare(const sort_plan *plan, sort_arrays *spare)
 {
@@ -123,8 +114,9 @@ static shoal_status take_spare(const sort_plan *plan, sort_arrays *spare)
     uint64_t values_start = align_up(key_bytes, HEAP_GRANULE), size = values_start + value_bytes;
     if (align_up(plan->state.length, HEAP_GRANULE) + align_up(size, HEAP_GRANULE) >
         device_limit(plan->stream->device, SHOAL_LIMIT_BUFFER_BYTES)) {
-        TRY(take_temporary(plan->stream, key_bytes, &spare->keys));
-        return value_bytes ? take_temporary(plan->stream, value_bytes, &spare->values) : SHOAL_OK;
+        TRY(stream_scratch_apart(plan->stream, key_bytes, &spare->keys));
+        return value_bytes ? stream_scratch_apart(plan->stream, value_bytes, &spare->values)
+                           : SHOAL_OK;
     }
     shoal_view both;
     TRY(stream_scratch(plan->stream, size, 0, &both));

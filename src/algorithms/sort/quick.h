@@ -135,29 +135,48 @@ static word choose_pivot(const word *keys, size_t length)
     return samples[LANES / 2];
 }
 
+typedef struct sides {
+    word *low, *high;
+} sides;
+
+/* A whole vector may be stored at `low`, since every key up to its end has been loaded. */
+static inline sides deal(sides next, words value, word pivot)
+{
+    unsigned lower = lanes_at_most(value, lanes_of(pivot));
+    size_t count = (size_t)__builtin_popcount(lower);
+    lanes_store(next.low, lanes_compress(value, lower));
+    next = (sides){next.low + count, next.high + count - LANES};
+    lanes_store_chosen(next.high, ALL_LANES >> count, lanes_compress(value, ~lower));
+    return next;
+}
+
 /* Packs the keys that are at most `pivot` at the start of `keys`, and the others at the end of
  * `spare`. Gives the number of the first. */
 static size_t partition(word *keys, word *spare, size_t length, word pivot)
 {
-    word *low = keys, *high = spare + length;
-    size_t i = 0;
-#pragma GCC unroll 2
-    for (; i + LANES <= length; i += LANES) {
-        words value = lanes_load(keys + i);
-        unsigned lower = lanes_at_most(value, lanes_of(pivot));
-        size_t count = (size_t)__builtin_popcount(lower);
-        lanes_store(low, lanes_compress(value, lower));
-        low += count;
-        high -= LANES - count;
-        lanes_store_chosen(high, ALL_LANES >> count, lanes_compress(value, ~lower));
+    /* Loading ahead keeps the loads clear of the stores just behind them. */
+    enum { AHEAD = 8 };
+    sides next = {keys, spare + length};
+    const word *from = keys, *end = keys + length;
+    for (; end - from >= (ptrdiff_t)AHEAD * LANES;) {
+        words loaded[AHEAD];
+        UNROLLED
+        for (int i = 0; i < AHEAD; i++, from += LANES)
+            loaded[i] = lanes_load(from);
+        UNROLLED
+        for (int i = 0; i < AHEAD; i++)
+            next = deal(next, loaded[i], pivot);
     }
-    unsigned live = first_lanes(length - i);
-    words value = lanes_load_chosen(keys + i, live, lanes_of(0));
+    for (; end - from >= LANES; from += LANES)
+        next = deal(next, lanes_load(from), pivot);
+
+    unsigned live = first_lanes((size_t)(end - from));
+    words value = lanes_load_chosen(from, live, lanes_of(0));
     unsigned lower = lanes_at_most(value, lanes_of(pivot)) & live;
-    size_t count = (size_t)__builtin_popcount(lower), others = length - i - count;
-    lanes_store_chosen(low, first_lanes(count), lanes_compress(value, lower));
-    lanes_store_chosen(high - others, first_lanes(others), lanes_compress(value, ~lower));
-    return (size_t)(low - keys) + count;
+    size_t count = (size_t)__builtin_popcount(lower), others = (size_t)(end - from) - count;
+    lanes_store_chosen(next.low, first_lanes(count), lanes_compress(value, lower));
+    lanes_store_chosen(next.high - others, first_lanes(others), lanes_compress(value, ~lower));
+    return (size_t)(next.low - keys) + count;
 }
 
 #endif

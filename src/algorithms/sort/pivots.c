@@ -1,0 +1,119 @@
+/* A sample sort, which gives each thread an even share of quicksorts however the keys are spread.
+ * Each tile is divided by the same pivots while it is in the cache. Like pieces of all the tiles
+ * are then gathered into a bucket in the scratch memory, which is sorted back into the output. */
+#include "algorithms/sort/cpu.h"
+
+#define TILE_BYTES (256 * KIB)
+enum { MOST_BUCKETS = 256, BUCKETS_PER_THREAD = 8, SAMPLES_PER_BUCKET = 16 };
+
+typedef struct sample_sort {
+    const sorter *sort;
+    portion keys;
+    size_t tile_length, tiles, buckets;
+    atomic_size_t next_tile;
+    uint64_t pivots[MOST_BUCKETS]; /* At the keys' own size. */
+    size_t starts[MOST_BUCKETS + 1];
+} sample_sort;
+
+uint64_t pivot_table_bytes(uint64_t key_bytes)
+{
+    return divide_up(key_bytes, TILE_BYTES) * sizeof(uint32_t[MOST_BUCKETS + 1]);
+}
+
+static sort_items keys_at(const sample_sort *state, sort_items array, size_t index)
+{
+    return items_at(state->sort, array, state->keys.start + index);
+}
+
+/* Where each of a tile's pieces starts, and the last ends. */
+static uint32_t *edges_of(const sample_sort *state, size_t tile)
+{
+    return state->sort->tables + tile * (state->buckets + 1);
+}
+
+static void choose_pivots(sample_sort *state)
+{
+    const sorter *sort = state->sort;
+    shoal_type type = sort->work->type;
+    size_t count = state->buckets * SAMPLES_PER_BUCKET, step = state->keys.length / count;
+    const void *in = keys_at(state, sort->in, 0).keys;
+    sort_items samples = keys_at(state, sort->scratch, 0);
+
+    /* The place within each step wanders, so that keys with a period are sampled fairly. */
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = load_bits(in, type, i * step + (i * i * 0x9e3779b1U >> 8) % step);
+        store_bits(samples.keys, type, i, key_from_bits(&sort->work->rules.order, type, bits));
+    }
+    sort_rules as_keys = {.compared = type_mask(type), .keys_are_all = true};
+    sort->loops->finish(&as_keys, samples, keys_at(state, sort->scratch, count), samples, count);
+    for (size_t i = 1; i < state->buckets; i++)
+        store_bits(state->pivots, type, i - 1,
+                   load_bits(samples.keys, type, i * SAMPLES_PER_BUCKET));
+}
+
+/* A thread keeps to one tile's worth of the scratch memory, which so stays in its cache. */
+static void divide_tiles(void *user, size_t thread)
+{
+    sample_sort *state = user;
+    const sorter *sort = state->sort;
+    void *spare = keys_at(state, sort->scratch, thread * state->tile_length).keys;
+    for (size_t index; (index = state->next_tile++) < state->tiles;) {
+        portion tile = portion_of(state->keys.length, state->tile_length, index);
+        sort_items keys = keys_at(state, sort->out, tile.start);
+        uint32_t *edges = edges_of(state, index);
+        sort->loops->encode(&sort->work->rules, keys_at(state, sort->in, tile.start), keys, 0,
+                            tile.length);
+        sort->loops->divide(keys.keys, spare, tile.length, state->pivots, state->buckets,
+                            edges + 1);
+        edges[0] = 0;
+        for (size_t i = 0; i < state->buckets; i++)
+            edges[i + 1] += edges[i];
+    }
+}
+
+static void gather_bucket(void *user, size_t bucket)
+{
+    const sample_sort *state = user;
+    const sorter *sort = state->sort;
+    for (size_t tile = 0, place = state->starts[bucket]; tile < state->tiles; tile++) {
+        const uint32_t *edges = edges_of(state, tile) + bucket;
+        memcpy(keys_at(state, sort->scratch, place).keys,
+               keys_at(state, sort->out, tile * state->tile_length + edges[0]).keys,
+               (edges[1] - edges[0]) * sort->work->key_size);
+        place += edges[1] - edges[0];
+    }
+}
+
+static void finish_bucket(void *user, size_t bucket)
+{
+    const sample_sort *state = user;
+    const sorter *sort = state->sort;
+    size_t start = state->starts[bucket];
+    sort_items out = keys_at(state, sort->out, start);
+    sort->loops->finish(&sort->work->rules, keys_at(state, sort->scratch, start), out, out,
+                        state->starts[bucket + 1] - start);
+}
+
+void sort_by_pivots(const sorter *sort, portion keys, crew threads)
+{
+    size_t tile_length = TILE_BYTES / sort->work->key_size;
+    if (threads.count == 1) {
+        sort_items out = items_at(sort, sort->out, keys.start);
+        sort->loops->encode(&sort->work->rules, items_at(sort, sort->in, keys.start), out, 0,
+                            keys.length);
+        sort->loops->finish(&sort->work->rules, out, items_at(sort, sort->scratch, keys.start), out,
+                            keys.length);
+        return;
+    }
+    sample_sort state = {sort, keys, tile_length, divide_up(keys.length, tile_length)};
+    state.buckets =
+        min_u64(max_u64(state.tiles, (uint64_t)threads.count * BUCKETS_PER_THREAD), MOST_BUCKETS);
+    choose_pivots(&state);
+    crew_for(threads, min_u64(threads.count, max_u64(keys.length / tile_length, 1)), divide_tiles,
+             &state);
+    for (size_t tile = 0; tile < state.tiles; tile++)
+        for (size_t i = 1; i <= state.buckets; i++)
+            state.starts[i] += edges_of(&state, tile)[i];
+    crew_for(threads, state.buckets, gather_bucket, &state);
+    crew_for(threads, state.buckets, finish_bucket, &state);
+}
