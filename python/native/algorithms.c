@@ -37,7 +37,8 @@ static bool parse_view(call *state, PyObject *value, shoal_view *view, bool writ
         return true;
     }
     if (written && state->device)
-        return PyErr_Format(PyExc_TypeError, "beside a device array, an output must be one too");
+        return PyErr_Format(PyExc_TypeError, "beside a device array, the first input and the "
+                                             "outputs must be device arrays too");
     host_array *host = &state->hosts[state->host_count];
     array_object **upload = &state->uploads[state->host_count];
     if (!(written ? host_array_open_output : host_array_open)(value, host))

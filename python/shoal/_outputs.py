@@ -34,7 +34,10 @@ def count_of(data: Any) -> Array | None:
 
 def following(out: Any, source: Any) -> Any:
     """An output with the count of the input that it matches element for element."""
-    return out.counted(source.count) if type(source) is Array and source.count is not None else out
+    if type(out) is not Array:
+        return out
+    count = count_of(source)
+    return out if count is None and out.count is None else out.counted(count)
 
 
 def cut(out: Any, count: Any) -> Any:

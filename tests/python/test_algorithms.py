@@ -107,6 +107,20 @@ def test_a_count_passes_through_a_chain_without_a_wait():
         assert_array_equal(result, np.cumsum(2 * np.sort(data[data > 0])))
 
 
+def test_an_output_that_is_used_again_loses_its_old_count():
+    x = shoal.array(X)
+    assert_array_equal(shoal.sort(x, out=shoal.select(x, (">", 0))), np.sort(X))
+
+
+def test_numpy_arrays_are_sorted_at_once_during_a_recording():
+    shoal.set_place("device")
+    try:
+        with shoal.Graph():
+            assert_array_equal(shoal.sort(X), np.sort(X))
+    finally:
+        shoal.set_place("best")
+
+
 def test_wrong_operands_are_refused(put):
     with pytest.raises(shoal.InvalidError, match="u8"):
         shoal.sort(put([2, 1], np.uint8))
