@@ -57,7 +57,8 @@ SHOAL_API shoal_status shoal_rehearsal_end(shoal_stream *stream, uint64_t *scrat
 /* Makes the stream hold at least this much scratch memory, so that later calls allocate none. */
 SHOAL_API shoal_status shoal_stream_reserve(shoal_stream *stream, uint64_t scratch_bytes);
 
-/* Waits for the stream and gives back the scratch memory that it keeps for the algorithms. */
+/* Waits for the stream and gives back the scratch memory that it keeps for the algorithms, and the
+ * memory that its device keeps for later buffers. */
 SHOAL_API shoal_status shoal_stream_trim(shoal_stream *stream);
 
 /* Where the output of kernel printf goes. The functions are called once a dispatch has run, in the

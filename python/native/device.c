@@ -213,6 +213,12 @@ static PyObject *submit(device_object *self, PyObject *unused)
     return none_if(CALL(shoal_submit(self->stream, NULL)));
 }
 
+static PyObject *trim(device_object *self, PyObject *unused)
+{
+    (void)unused;
+    return none_if(device_finish(self) && CALL(shoal_stream_trim(self->stream)));
+}
+
 static PyObject *memory(device_object *self, PyObject *unused)
 {
     (void)unused;
@@ -224,6 +230,7 @@ static PyObject *memory(device_object *self, PyObject *unused)
 static PyMethodDef methods[] = {
     {"finish", METHOD(finish), METH_NOARGS, "Waits for all queued work."},
     {"submit", METHOD(submit), METH_NOARGS, "Starts all queued work, without waiting."},
+    {"trim", METHOD(trim), METH_NOARGS, "Waits, and gives back memory kept for later calls."},
     {"memory", METHOD(memory), METH_NOARGS, "The device memory in use, in bytes."},
     {0},
 };

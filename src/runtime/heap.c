@@ -8,6 +8,7 @@ typedef struct heap_block {
     heap_zone zone;
     backend_memory *memory;
     list pieces; /* In order of offset. */
+    list_link among_empty;
 } heap_block;
 
 /* What an idle device holds follows from `kept`: the most that stays in empty blocks. */
@@ -24,6 +25,11 @@ static const struct {
     [ZONE_STAGING] = {MEMORY_HOST, STAGING_PIECE, STAGING_PIECE, STAGING_PIECES *STAGING_PIECE},
     [ZONE_IMAGES] = {MEMORY_DEVICE, 8 * MIB, 256 * MIB, 8 * MIB},
 };
+
+/* A driver takes milliseconds over a large block, which is far longer than most work on one. So
+ * while buffers are in use, empty blocks are kept too, up to this multiple of them. */
+enum { SPARE_RATIO = 8 };
+#define MOST_SPARE (2048 * MIB)
 
 /* Two bins for each power of two. */
 static unsigned bin_of(uint64_t size)
@@ -43,7 +49,10 @@ static void add_vacancy(zone *area, allocation *piece)
     unsigned bin = bin_of(piece->size);
     list_insert(&area->bins[bin], NULL, &piece->in_bin);
     area->filled_bins |= UINT64_C(1) << bin;
-    area->empty += fills_block(piece) ? piece->size : 0;
+    if (fills_block(piece)) {
+        area->empty += piece->size;
+        list_append(&area->empty_blocks, &piece->block->among_empty);
+    }
     piece->vacant = true;
 }
 
@@ -53,7 +62,10 @@ static void remove_vacancy(zone *area, allocation *piece)
     list_remove(&area->bins[bin], &piece->in_bin);
     if (!area->bins[bin].first)
         area->filled_bins &= ~(UINT64_C(1) << bin);
-    area->empty -= fills_block(piece) ? piece->size : 0;
+    if (fills_block(piece)) {
+        area->empty -= piece->size;
+        list_remove(&area->empty_blocks, &piece->block->among_empty);
+    }
     piece->vacant = false;
 }
 
@@ -106,6 +118,24 @@ static void destroy_block(heap *from, allocation *piece)
     free(block);
 }
 
+/* Gives back empty blocks, the longest unused first, until at most `kept` bytes are in them. */
+static void shed(heap *from, heap_zone id, uint64_t kept)
+{
+    zone *area = &from->zones[id];
+    while (area->empty > kept) {
+        heap_block *block = list_item(area->empty_blocks.first, heap_block, among_empty);
+        allocation *piece = list_item(block->pieces.first, allocation, in_block);
+        remove_vacancy(area, piece);
+        destroy_block(from, piece);
+    }
+}
+
+static uint64_t most_empty(const heap *from, heap_zone id)
+{
+    uint64_t spare = id == ZONE_DEVICE ? SPARE_RATIO * from->zones[id].allocated : 0;
+    return zone_rules[id].kept + min_u64(spare, MOST_SPARE);
+}
+
 /* Blocks grow with the zone, because drivers limit the number of allocations as well. What would
  * take more than half of one gets a block of its own. */
 static uint64_t block_size_for(const heap *from, heap_zone id, uint64_t size)
@@ -144,8 +174,17 @@ static shoal_status allocate_locked(heap *from, heap_zone id, uint64_t size, all
 {
     zone *area = &from->zones[id];
     allocation *piece = find_vacancy(area, size);
-    if (!piece)
+
+    /* A small piece that lives long must not hold on to a large block. */
+    if (piece && fills_block(piece) && piece->size > 2 * block_size_for(from, id, size))
+        piece = NULL;
+    if (!piece) {
+        /* Spare blocks that do not serve make way, so that they add nothing to the peak. */
+        uint64_t spare = from->zones[ZONE_DEVICE].empty;
+        if (size > zone_rules[id].least_block / 2 && zone_rules[id].kind == MEMORY_DEVICE)
+            shed(from, ZONE_DEVICE, spare - min_u64(spare, size));
         TRY(add_block(from, id, size, &piece));
+    }
     allocation *rest = NULL;
     if (piece->size > size && !(rest = take_node(from)))
         return fail_no_memory();
@@ -171,8 +210,12 @@ shoal_status heap_allocate(heap *from, heap_zone id, uint64_t size, allocation *
     if (size > INT64_MAX)
         return fail(SHOAL_ERROR_DEVICE_MEMORY, "%" PRIu64 " bytes cannot be allocated", size);
     pthread_mutex_lock(&from->lock);
-    shoal_status status =
-        allocate_locked(from, id, align_up(max_u64(size, 1), HEAP_GRANULE), result);
+    size = align_up(max_u64(size, 1), HEAP_GRANULE);
+    shoal_status status = allocate_locked(from, id, size, result);
+    if (status == SHOAL_ERROR_DEVICE_MEMORY && from->zones[ZONE_DEVICE].empty) {
+        shed(from, ZONE_DEVICE, 0);
+        status = allocate_locked(from, id, size, result);
+    }
     pthread_mutex_unlock(&from->lock);
     return status;
 }
@@ -204,10 +247,18 @@ void allocation_release(allocation *piece)
         drop_piece(from, piece);
         piece = previous;
     }
-    if (fills_block(piece) && area->empty + piece->size > zone_rules[id].kept)
+    if (fills_block(piece) && area->empty + piece->size > most_empty(from, id))
         destroy_block(from, piece);
     else
         add_vacancy(area, piece);
+    shed(from, id, most_empty(from, id));
+    pthread_mutex_unlock(&from->lock);
+}
+
+void heap_trim(heap *from)
+{
+    pthread_mutex_lock(&from->lock);
+    shed(from, ZONE_DEVICE, zone_rules[ZONE_DEVICE].kept);
     pthread_mutex_unlock(&from->lock);
 }
 
@@ -218,12 +269,8 @@ void heap_init(heap *from, const backend *api, backend_device *device)
 
 void heap_destroy(heap *from)
 {
-    for (zone *area = from->zones; area < from->zones + ZONE_COUNT; area++) {
-        for (allocation *piece; (piece = find_vacancy(area, HEAP_GRANULE));) {
-            remove_vacancy(area, piece);
-            destroy_block(from, piece);
-        }
-    }
+    for (heap_zone id = 0; id < ZONE_COUNT; id++)
+        shed(from, id, 0);
     while (from->spare_nodes.first)
         free(take_node(from));
     pthread_mutex_destroy(&from->lock);

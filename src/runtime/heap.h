@@ -57,7 +57,8 @@ typedef struct heap {
         list bins[HEAP_BINS]; /* Vacant pieces by size. */
         uint64_t filled_bins;
         uint64_t held;
-        uint64_t empty;             /* Bytes of blocks that are kept with nothing in them. */
+        uint64_t empty; /* Bytes of blocks that are kept with nothing in them. */
+        list empty_blocks;
         _Atomic uint64_t allocated; /* May be read without the lock. */
     } zones[ZONE_COUNT];
     list spare_nodes;
@@ -77,6 +78,9 @@ static inline allocation *allocation_retain(allocation *piece)
 }
 
 void allocation_release(allocation *piece);
+
+/* Gives back the empty blocks that are kept for later buffers. */
+void heap_trim(heap *from);
 
 /* Adds to, or with a negative number takes from, the bytes reported as used. */
 void heap_count_used(heap *from, int64_t bytes);

@@ -205,6 +205,7 @@ static shoal_status create_image(shoal_device *device, const shoal_image_desc *g
     shoal_status status = allocate(device, &desc, &image);
     if (status == SHOAL_ERROR_DEVICE_MEMORY) {
         TRY(memory_reclaim(device));
+        heap_trim(&device->memory);
         status = allocate(device, &desc, &image);
     }
     TRY(queue_note(device, status));

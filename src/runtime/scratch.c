@@ -158,7 +158,9 @@ shoal_status shoal_stream_trim(shoal_stream *stream)
     if (status == SHOAL_OK)
         scratch_release(stream);
     TRY(stream_end(stream, status));
-    return shoal_finish(stream);
+    TRY(shoal_finish(stream));
+    heap_trim(&stream->device->memory);
+    return SHOAL_OK;
 }
 
 static shoal_status set_rehearsing(shoal_stream *stream, bool rehearsing, uint64_t *scratch_bytes)

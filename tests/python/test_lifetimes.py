@@ -91,3 +91,13 @@ def test_calls_and_their_failures_leak_nothing(add):
     before, after = state(5), state(50)
     assert after[0] - before[0] < 25
     assert after[1:] == before[1:]
+
+
+def test_results_reuse_device_memory_until_a_trim():
+    device = shoal.Device()
+    x = shoal.empty(4 << 20, device=device)
+    x.copy()
+    device.finish()
+    kept = device.memory().held
+    device.trim()
+    assert device.memory().held <= kept - x.nbytes

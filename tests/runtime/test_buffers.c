@@ -289,6 +289,23 @@ TEST(many_buffers_share_few_blocks_and_keep_their_contents)
     }
 }
 
+TEST(large_results_reuse_their_memory_until_a_trim)
+{
+    shoal_buffer_desc desc = {.length = 64 * MIB, .uninitialized = true};
+    shoal_buffer *input, *result;
+    assert_ok(shoal_stream_trim(queue));
+    assert_ok(shoal_buffer_create(gpu, &desc, &input));
+    shoal_memory_usage before = shoal_device_memory(gpu);
+    for (int i = 0; i < 5; i++) {
+        assert_ok(shoal_buffer_create(gpu, &desc, &result));
+        shoal_buffer_destroy(result);
+    }
+    assert_int_equal(shoal_device_memory(gpu).allocations, before.allocations + 1);
+    assert_ok(shoal_stream_trim(queue));
+    assert_in_range(shoal_device_memory(gpu).held, 0, before.held);
+    shoal_buffer_destroy(input);
+}
+
 TEST(destroyed_buffers_do_not_pile_up_behind_queued_work)
 {
     for (int i = 0; i < 12; i++) {
@@ -321,6 +338,7 @@ int main(void)
         DEVICE_TEST(resizing_keeps_the_contents_and_zeroes_the_rest),
         DEVICE_TEST(mapping_waits_for_work_on_any_stream),
         DEVICE_TEST(many_buffers_share_few_blocks_and_keep_their_contents),
+        DEVICE_TEST(large_results_reuse_their_memory_until_a_trim),
         DEVICE_TEST(destroyed_buffers_do_not_pile_up_behind_queued_work),
     };
     return RUN_DEVICE_TESTS(tests);

@@ -96,6 +96,8 @@ void session_destroy(session *used)
     saved_error message = error_save(SHOAL_ERROR_INVALID);
     shoal_stream_destroy(used->stream);
     shoal_buffer_destroy(used->pooled);
+    if (used->device)
+        heap_trim(&used->device->memory);
     shoal_device_close(used->device);
     free(used);
     (void)error_raise(&message);
