@@ -152,7 +152,7 @@ static shoal_status add_length(recording *to, uint32_t index, shoal_view view, b
 static shoal_status record(shoal_stream *stream, const pass *work, bool by_address, bool checked)
 {
     const shoal_device *device = stream->device;
-    uint32_t width = pass_subgroup_size(device), counts = 0;
+    uint32_t width = work->without_subgroups ? 0 : pass_subgroup_size(device), counts = 0;
     for (uint32_t i = 0; i < PASS_LENGTHS; i++)
         if (work->lengths[i].count_buffer)
             counts |= (checked ? COUNT_IS_CHECKED : COUNT_IS_READ) << (i * COUNT_OPTION_BITS);

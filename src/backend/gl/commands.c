@@ -137,7 +137,8 @@ shoal_status gl_run_commands(backend_device *device, const command_list *work)
         device->owed_barriers = GL_ALL_BARRIER_BITS;
     unsigned depth = 0;
     for (const command *next = work->commands; next < work->commands + work->count; next++) {
-        /* NVIDIA's driver lets a dispatch overtake a fill, unless a barrier comes between. */
+        /* OpenGL promises this order by itself. The barrier is for a driver that does a fill or a
+         * copy with a shader of its own. */
         if (next->barrier.before & (USAGE_COPY_WRITE | USAGE_TEXELS_WRITE))
             device->owed_barriers |= GL_SHADER_STORAGE_BARRIER_BIT | GL_UNIFORM_BARRIER_BIT |
                                      GL_COMMAND_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT |
