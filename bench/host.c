@@ -26,9 +26,15 @@ static bool on_cpu(job *j)
     return same->run(j);
 }
 
-static uint64_t find_zero(const void *bytes, uint64_t first, uint64_t end)
+/* Enough that starting the threads does not count. */
+enum { READ_PASSES = 16 };
+
+static uint64_t find_absent(const void *bytes, uint64_t first, uint64_t end)
 {
-    return memchr((const char *)bytes + first, 0, end - first) != NULL;
+    uint64_t found = 0;
+    for (int absent = 0; absent < READ_PASSES; absent++)
+        found += memchr((const char *)bytes + first, absent, end - first) != NULL;
+    return found;
 }
 
 /* The C library's vector search for a byte that is not there, on every core. */
@@ -40,10 +46,13 @@ static bool cpu_read(job *j)
     void *memory;
     must(shoal_fill(j->stream, all, shoal_u32(UINT32_MAX)));
     must(shoal_buffer_map(all.buffer, &memory));
-    uint64_t zeros = 0;
-    while (next_blocking_call())
-        zeros += parallel_total(j->size * sizeof(uint32_t), find_zero, memory);
-    return zeros == 0;
+    uint64_t found = 0;
+    for (int i = 0; i < 3; i++) {
+        double start = now_us();
+        found += parallel_total(j->size * sizeof(uint32_t), find_absent, memory);
+        add_time((now_us() - start) / READ_PASSES);
+    }
+    return found == 0;
 }
 
 typedef struct arrays {
@@ -66,6 +75,9 @@ static arrays time_one_call(job *j, array_call *call)
     shoal_stream *host = shoal_host_stream((shoal_place)j->variant);
     must(shoal_device_shared(&j->device));
     shoal_device_close(j->device);
+    j->stream = shoal_device_stream(j->device);
+    if (j->variant != SHOAL_PLACE_CPU)
+        wake_before_timing(j);
 
     double end = now_us() + LEARNING_US;
     for (int i = 0; j->variant == SHOAL_PLACE_BEST && (i < LEARNING_CALLS || now_us() < end); i++)

@@ -59,6 +59,14 @@ def test_devices_are_listed_as_text_and_json(shoal):
     assert shoal("devices").splitlines()[0].split(maxsplit=1) == [best["select"], best["name"]]
 
 
+def test_devices_says_what_is_chosen_and_why_the_rest_are_not(shoal):
+    choice = shoal("devices", env={**os.environ, "SHOAL_DEVICE": "cpu"}).partition("\nChosen: ")[2]
+    assert choice.startswith("cpu:0")
+    assert "vulkan: not loaded, since it was not asked for" in choice
+    default = shoal("devices", env={**os.environ, "SHOAL_DEVICE": ""}).partition("Passed over:")[2]
+    assert "cpu" in default
+
+
 def test_device_option_overrides_the_environment(shoal):
     best = json.loads(shoal("devices", "--json"))[0]["select"]
     line = ("run", shoal.glsl(""), "--threads", 1)

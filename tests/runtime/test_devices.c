@@ -169,6 +169,21 @@ TEST(the_list_holds_the_open_device)
     shoal_device_list_destroy(all);
 }
 
+TEST(a_software_driver_keeps_its_shaders_only_when_it_is_asked_for)
+{
+    const shoal_device_info *info = shoal_device_get_info(gpu);
+    const char *asked = device_profile().select;
+    bool by_default = asked && !*asked && info->kind == SHOAL_DEVICE_SOFTWARE &&
+                      gpu_has(SHOAL_FEATURE_UNIFIED_MEMORY);
+    assert_int_equal(info->native_algorithms, by_default || gpu_is_cpu());
+
+    uint64_t kernels = shoal_device_kernel_cache(gpu).kernels;
+    shoal_view words = U32S(1, 2, 3);
+    assert_ok(shoal_scan(queue, &(shoal_scan_desc){words}));
+    assert_u32s(words, 1, 3, 6);
+    assert_int_equal(shoal_device_kernel_cache(gpu).kernels == kernels, info->native_algorithms);
+}
+
 static void *take_shared(void *device)
 {
     return shoal_device_shared(device) == SHOAL_OK ? device : NULL;
@@ -319,6 +334,7 @@ int main(void)
         DEVICE_TEST(ranks_take_the_best_devices_in_turn),
         DEVICE_TEST(a_device_without_a_required_feature_is_passed_over),
         DEVICE_TEST(the_list_holds_the_open_device),
+        DEVICE_TEST(a_software_driver_keeps_its_shaders_only_when_it_is_asked_for),
         DEVICE_TEST(the_shared_device_is_opened_once),
         DEVICE_TEST(a_wait_that_times_out_can_be_repeated),
         DEVICE_TEST(a_read_that_times_out_never_touches_its_memory),
