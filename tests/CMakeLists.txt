@@ -43,7 +43,7 @@ endfunction()
 # own choice of device.
 function(shoal_add_native_tests program)
   shoal_add_test(${program}.cpu ${program} cpu ${no_drivers})
-  shoal_add_test(${program}.hybrid ${program} hybrid)
+  shoal_add_test(${program}.hybrid ${program} hybrid SHOAL_TEST_CYCLES=20)
 endfunction()
 set(no_drivers SHOAL_DEVICE= VK_ICD_FILENAMES=/nonexistent __EGL_VENDOR_LIBRARY_FILENAMES=/nonexistent)
 set(tests_with_twins test_buffers test_devices test_graphs test_grids test_one_call test_profiler

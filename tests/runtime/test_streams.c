@@ -117,7 +117,7 @@ TEST(a_steady_loop_allocates_nothing)
 TEST(endless_dispatches_leave_memory_flat)
 {
     uint32_t dispatches = (uint32_t)setting("SHOAL_TEST_DISPATCHES", 8000);
-    shoal_kernel *kernel = make_glsl(ADD_SOURCE);
+    shoal_kernel *kernel = make_add();
     shoal_view data = U32S(0);
     size_t settled = 0;
     for (uint32_t i = 0; i < dispatches; i++) {

@@ -94,6 +94,11 @@ void session_return(session *used)
 void session_destroy(session *used)
 {
     saved_error message = error_save(SHOAL_ERROR_INVALID);
+    /* What a failed call has not submitted must not change its arrays now. */
+    if (used->stream && stream_begin(used->stream) == SHOAL_OK) {
+        stream_discard(used->stream);
+        (void)stream_end(used->stream, SHOAL_OK);
+    }
     shoal_stream_destroy(used->stream);
     shoal_buffer_destroy(used->pooled);
     if (used->device)
