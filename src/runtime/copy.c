@@ -13,7 +13,8 @@ enum { GROUP_ELEMENTS = 128 * 4 };
 static bool suits_kernel(shoal_view view)
 {
     const allocation *storage = view.buffer->storage;
-    return !storage->host && !storage->shared && view.offset % sizeof(uint32_t) == 0;
+    return !storage->host && !storage->shared && !(storage->refused & USAGE_STORAGE_READ) &&
+           view.offset % sizeof(uint32_t) == 0;
 }
 
 static shoal_status copy_by_command(shoal_stream *stream, shoal_view to, shoal_view from,

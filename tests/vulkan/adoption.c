@@ -227,6 +227,17 @@ TEST(wrappers_of_one_buffer_are_ordered_with_each_other_and_keep_to_their_ranges
     assert_memory_equal(memory.words + 63, ((uint32_t[]){4, 13, 13, 4}), sizeof(uint32_t[4]));
 }
 
+TEST(a_large_copy_needs_only_the_transfer_usages)
+{
+    enum { WORDS = 2 << 20 };
+    host_buffer from = host_make_buffer(WORDS, TRANSFERS);
+    host_buffer to = host_make_buffer(WORDS, TRANSFERS);
+    from.words[WORDS - 1] = 7;
+    assert_ok(shoal_copy(stream, wrap(to.handles), wrap(from.handles)));
+    assert_ok(shoal_finish(stream));
+    assert_int_equal(to.words[WORDS - 1], 7);
+}
+
 TEST(a_use_that_a_buffer_was_not_created_for_is_refused)
 {
     host_buffer memory = host_make_buffer(64, STORAGE);
@@ -470,6 +481,7 @@ int main(void)
         ADOPTED(releasing_a_token_reports_what_the_device_found),
         ADOPTED(only_the_features_that_the_application_enabled_are_used),
         ADOPTED(wrappers_of_one_buffer_are_ordered_with_each_other_and_keep_to_their_ranges),
+        ADOPTED(a_large_copy_needs_only_the_transfer_usages),
         ADOPTED(a_use_that_a_buffer_was_not_created_for_is_refused),
         ADOPTED(wrong_handles_are_refused),
         ADOPTED(wrapped_images_are_found_and_left_in_the_applications_layouts),
