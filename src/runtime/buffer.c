@@ -200,7 +200,7 @@ static shoal_status move_contents(shoal_stream *stream, shoal_buffer *to, shoal_
 
 static shoal_status resize_buffer(shoal_stream *stream, shoal_buffer *buffer, uint64_t length)
 {
-    if (buffer->storage->identity)
+    if (!buffer->storage || buffer->storage->identity)
         return fail(SHOAL_ERROR_INVALID, "its memory is the application's");
     shoal_buffer resized = *buffer;
     TRY(size_of_buffer(buffer->device, buffer->type, length, &resized.size));

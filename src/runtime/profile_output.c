@@ -13,6 +13,8 @@ typedef struct profile {
 static shoal_status lock_profiler(shoal_stream *stream, profiler **state)
 {
     REQUIRE(stream);
+    if (stream_is_host(stream))
+        return fail(SHOAL_ERROR_INVALID, "a host stream has no profiler");
     if (!(*state = stream->profiler))
         return fail(SHOAL_ERROR_INVALID, "the profiler of stream '%s' was never started",
                     stream->label);

@@ -17,9 +17,8 @@ static uint64_t most_print_bytes(const shoal_device *device)
     return device_limit(device, SHOAL_LIMIT_STORAGE_BYTES) - HEADER_SIZE;
 }
 
-shoal_status shoal_stream_set_printer(shoal_stream *stream, const shoal_printer *printer)
+static shoal_status set_printer(shoal_stream *stream, const shoal_printer *printer)
 {
-    REQUIRE(stream);
     if (printer) {
         REQUIRE_DESC(printer);
         REQUIRE(printer->print);
@@ -29,11 +28,16 @@ shoal_status shoal_stream_set_printer(shoal_stream *stream, const shoal_printer 
                         " bytes, and the device's limit is %" PRIu64,
                         printer->bytes, most_print_bytes(stream->device));
     }
-    TRY(stream_begin(stream));
     stream->printer = printer ? *printer : (shoal_printer){0};
     if (printer && !printer->bytes)
         stream->printer.bytes = min_u64(DEFAULT_PRINT_BYTES, most_print_bytes(stream->device));
-    return stream_end(stream, SHOAL_OK);
+    return SHOAL_OK;
+}
+
+shoal_status shoal_stream_set_printer(shoal_stream *stream, const shoal_printer *printer)
+{
+    TRY(stream_begin(stream));
+    return stream_end(stream, set_printer(stream, printer));
 }
 
 /* An unchecked kernel can write anywhere, so nothing in the block is trusted. */

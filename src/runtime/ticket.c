@@ -18,7 +18,8 @@ shoal_status fail_still_running(const shoal_stream *stream, uint64_t timeout_ns)
 
 static shoal_status ticket_check(shoal_ticket ticket)
 {
-    if (!ticket.stream || ticket.serial > ticket.stream->device->queue.submitted)
+    if (!ticket.stream || stream_is_host(ticket.stream) ||
+        ticket.serial > ticket.stream->device->queue.submitted)
         return fail(SHOAL_ERROR_INVALID, "the ticket did not come from shoal_submit()");
     return SHOAL_OK;
 }

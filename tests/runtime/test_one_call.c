@@ -168,6 +168,26 @@ static void check_kernel(shoal_stream *host)
     assert_words(words, 1, 7, 8, 4);
 }
 
+static void ignore_message(void *user, const char *kernel, const char *message)
+{
+    (void)user;
+    (void)kernel;
+    (void)message;
+}
+
+TEST(calls_that_need_a_device_refuse_host_streams_and_arrays)
+{
+    shoal_view array = shoal_array(SHOAL_U32, &(uint32_t){0}, 1);
+    shoal_printer printer = {ignore_message};
+    assert_refused(SHOAL_ERROR_INVALID, "host stream",
+                   shoal_stream_set_printer(SHOAL_HOST, &printer));
+    assert_refused(SHOAL_ERROR_INVALID, "did not come from",
+                   shoal_ticket_wait((shoal_ticket){SHOAL_HOST}, 0));
+    assert_refused(SHOAL_ERROR_INVALID, "the application's",
+                   shoal_buffer_resize(queue, array.buffer, 2));
+    shoal_buffer_destroy(array.buffer);
+}
+
 TEST(a_kernel_or_its_twin_runs_over_arrays)
 {
     in_each_place(check_kernel);
@@ -311,6 +331,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(every_algorithm_writes_what_it_makes_and_no_more),
         DEVICE_TEST(wrong_arrays_are_refused_and_the_next_call_works),
+        DEVICE_TEST(calls_that_need_a_device_refuse_host_streams_and_arrays),
         DEVICE_TEST(a_kernel_or_its_twin_runs_over_arrays),
         DEVICE_TEST(glsl_goes_to_the_driver_or_says_which_to_install),
         DEVICE_TEST(a_twin_names_parameters_that_its_kernel_uses),

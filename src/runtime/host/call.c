@@ -4,7 +4,7 @@
 #include "runtime/host/costs.h"
 #include "runtime/host/session.h"
 
-shoal_buffer host_memory = {.size = UINT64_MAX, .label = "host memory"};
+shoal_buffer host_memory = {.size = UINT64_MAX, .owned = true, .label = "host memory"};
 
 /* They have no device, which is how they are known. */
 static shoal_stream host_streams[SHOAL_PLACE_DEVICE + 1];
