@@ -22,7 +22,8 @@ typedef shoal_gl_function *shoal_gl_loader(const char *name);
  *
  * The device and all that is made on it are for this thread, with that context current, until the
  * last of them is destroyed. Another thread may create kernels, and may destroy objects while the
- * device is open. Any call there that needs the context is refused. */
+ * device is open; a stream's work is then finished by the time the device closes. Any call there
+ * that needs the context is refused. */
 SHOAL_API shoal_status shoal_gl_device_adopt(shoal_gl_loader *load, const shoal_device_desc *desc,
                                              shoal_device **device);
 

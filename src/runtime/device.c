@@ -10,8 +10,9 @@
 
 static void device_destroy(shoal_device *device)
 {
-    stream_destroy(device->default_stream);
-    stream_destroy(device->setup_stream);
+    /* The setup stream is the first, and the others submit it. */
+    while (device->streams.last)
+        stream_destroy(list_item(device->streams.last, shoal_stream, link));
     pool_destroy(&device->workers);
     queue_destroy(device);
     samplers_destroy(device);

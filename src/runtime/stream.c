@@ -51,8 +51,6 @@ void stream_discard(shoal_stream *stream)
 
 void stream_destroy(shoal_stream *stream)
 {
-    if (!stream)
-        return;
     shoal_device *device = stream->device;
     (void)stream_submit_if_using(stream, NULL);
     pthread_mutex_lock(&device->streams_lock);
@@ -89,7 +87,15 @@ void shoal_stream_destroy(shoal_stream *stream)
     if (!stream || stream_is_host(stream) || stream == stream->device->default_stream)
         return;
     shoal_device *device = stream->device;
-    stream_destroy(stream);
+    pthread_mutex_lock(&stream->lock);
+    if (stream->diverted.live)
+        stream_discard(stream);
+    shoal_status status = stream_flush(stream);
+    uint64_t serial = stream->serial;
+    pthread_mutex_unlock(&stream->lock);
+    /* A thread that an adopted context refuses leaves the stream, and its work, to the device. */
+    if (status != SHOAL_ERROR_INVALID && queue_finish(device, serial) != SHOAL_ERROR_INVALID)
+        stream_destroy(stream);
     device_release(device);
 }
 

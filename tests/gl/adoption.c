@@ -304,6 +304,29 @@ TEST(another_thread_may_compile_and_is_refused_the_context_without_harm)
     assert_memory_equal(got, ((uint32_t[]){7, 16}), sizeof got);
 }
 
+static void *destroy_stream(void *other)
+{
+    shoal_stream_destroy(other);
+    return NULL;
+}
+
+TEST(a_stream_that_another_thread_destroys_still_finishes_its_work)
+{
+    shoal_buffer *buffer;
+    shoal_stream *other;
+    pthread_t thread;
+    void *memory;
+    assert_ok(shoal_buffer_create(
+        gpu, &(shoal_buffer_desc){.type = SHOAL_U32, .length = 1, .host_mapped = true}, &buffer));
+    assert_ok(shoal_stream_create(gpu, NULL, &other));
+    assert_ok(shoal_fill(other, shoal_buffer_view(buffer), shoal_u32(2)));
+    assert_int_equal(pthread_create(&thread, NULL, destroy_stream, other), 0);
+    pthread_join(thread, NULL);
+    assert_ok(shoal_buffer_map(buffer, &memory));
+    assert_int_equal(*(uint32_t *)memory, 2);
+    shoal_buffer_destroy(buffer);
+}
+
 TEST(what_cannot_be_wrapped_is_refused_by_cause)
 {
     GLuint name = host_make_buffer(NULL, 1024);
@@ -354,6 +377,7 @@ int main(void)
         ADOPTED(the_application_runs_our_program_on_our_buffer),
         ADOPTED(bindings_and_error_flags_are_left_as_they_were_found),
         ADOPTED(another_thread_may_compile_and_is_refused_the_context_without_harm),
+        ADOPTED(a_stream_that_another_thread_destroys_still_finishes_its_work),
         ADOPTED(what_cannot_be_wrapped_is_refused_by_cause),
         ADOPTED(a_device_with_its_own_context_leaves_the_application_s_current),
     };
