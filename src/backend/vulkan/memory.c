@@ -84,7 +84,9 @@ static shoal_status create_memory(backend_device *device, memory_kind kind, vk_m
                                        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     const void *chain = addressed ? &flags : NULL;
     shoal_status status = vk_allocate(device, &needs, wanted, chain, memory);
-    if (status == SHOAL_ERROR_DEVICE_MEMORY && wanted != choices[kind][1]) {
+    /* A software device's memory has to stay mapped, since host tasks run on it. */
+    bool may_settle = !unified || device->adapter->info.kind != SHOAL_DEVICE_SOFTWARE;
+    if (status == SHOAL_ERROR_DEVICE_MEMORY && may_settle && wanted != choices[kind][1]) {
         wanted = choices[kind][1];
         status = vk_allocate(device, &needs, wanted, chain, memory);
     }
