@@ -64,7 +64,8 @@ typedef struct pipeline_desc {
     spirv_code code; /* As spirv_lower() leaves it. */
     const pipeline_binding *bindings;
     uint32_t binding_count;
-    uint32_t push_size;     /* A multiple of 4. */
+    uint32_t push_size; /* A multiple of 4. */
+    uint32_t group_threads;
     uint32_t subgroup_size; /* Or 0 for the driver's choice. */
     bool unchecked;         /* It has no need of robust access. */
     const text *saved;      /* What `save` got from an earlier build, or NULL. It may be stale. */

@@ -46,7 +46,9 @@ static shoal_status build_pipeline(arena *memory, const shoal_kernel *kernel, pi
     if (device_is_cpu(device))
         return twin_build_pipeline(kernel, form, pipeline);
     const shoal_module *module = kernel->module;
+    const uint32_t *size = module->reflection.group_size;
     pipeline_desc desc = {.label = module->label,
+                          .group_threads = size[0] * size[1] * size[2],
                           .subgroup_size = module->subgroup_size,
                           .unchecked = module->unchecked};
     lower_options options = {.check_bounds = !module->unchecked,

@@ -205,6 +205,26 @@ TEST(one_thread_past_65535_groups_runs)
             fail_msg("element %u is %u", i, values[i]);
 }
 
+TEST(a_workgroup_never_has_more_subgroups_than_the_driver_allows)
+{
+    shoal_device *device;
+    shoal_device_desc desc = device_profile();
+    assert_ok(shoal_device_open(&desc, &device));
+    shoal_kernel *kernel;
+    shoal_status status = shoal_kernel_create(
+        device,
+        &(shoal_kernel_desc){
+            .source = "#version 450\nlayout(local_size_x = 1024) in; void main() {}",
+            .subgroup_size = (uint32_t)shoal_device_env(device)->limits[SHOAL_LIMIT_SUBGROUP_MIN]},
+        &kernel);
+    /* Only the driver knows its limit, and its validation objects to a kernel that passes it. */
+    if (status != SHOAL_OK &&
+        shoal_env_has(shoal_device_env(device), SHOAL_FEATURE_SUBGROUP_SIZE_CONTROL))
+        assert_refused(SHOAL_ERROR_LIMIT, "subgroups", status);
+    shoal_kernel_release(kernel);
+    shoal_device_close(device);
+}
+
 TEST(a_picked_group_size_fits_the_limits_and_the_grid)
 {
     static const struct {
@@ -233,6 +253,7 @@ int main(void)
         DEVICE_TEST(an_oversized_indirect_dispatch_runs_nothing_and_is_reported),
         DEVICE_TEST(an_indirect_dispatch_follows_the_kernel_that_sized_it),
         DEVICE_TEST(one_thread_past_65535_groups_runs),
+        DEVICE_TEST(a_workgroup_never_has_more_subgroups_than_the_driver_allows),
         DEVICE_TEST(a_picked_group_size_fits_the_limits_and_the_grid),
     };
     return cmocka_run_group_tests(tests, open_small, close_small);

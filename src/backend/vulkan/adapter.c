@@ -209,6 +209,7 @@ static void describe_abilities(vk_driver *driver, vk_adapter *adapter, const pro
             info->memory_bytes = max_u64(info->memory_bytes, adapter->memory.memoryHeaps[i].size);
     info->compute_units = all->nvidia_cores.shaderSMCount + all->amd_cores.activeComputeUnitCount;
     info->has_timer = adapter->timestamp_bits > 0;
+    adapter->most_subgroups = all->subgroup_size.maxComputeWorkgroupSubgroups;
     adapter->timestamp_period = all->core.properties.limits.timestampPeriod;
     if (!driver->adopted.device ||
         was_enabled(driver->adopted.create_info, "VK_KHR_push_descriptor"))

@@ -94,6 +94,12 @@ static void save_cache(backend_device *device, VkPipelineCache cache, text *save
 static shoal_status build(backend_device *device, const pipeline_desc *desc,
                           backend_pipeline *pipeline)
 {
+    uint32_t subgroups = desc->subgroup_size ? desc->group_threads / desc->subgroup_size : 0;
+    if (subgroups > device->adapter->most_subgroups)
+        return fail(SHOAL_ERROR_LIMIT,
+                    "a workgroup would have %" PRIu32 " subgroups of %" PRIu32
+                    ", and the device's limit is %" PRIu32 " subgroups",
+                    subgroups, desc->subgroup_size, device->adapter->most_subgroups);
     TRY(create_layouts(device, desc, pipeline));
     if (!desc->saved && !desc->save)
         return compile(device, desc, VK_NULL_HANDLE, pipeline);

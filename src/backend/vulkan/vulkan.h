@@ -59,6 +59,7 @@ typedef struct vk_adapter {
     uint32_t queue_family;
     bool queue_has_graphics;
     uint32_t most_push_descriptors;
+    uint32_t most_subgroups; /* In a workgroup whose subgroup size is set. */
     uint32_t timestamp_bits;
     double timestamp_period;
     VkPhysicalDeviceMemoryProperties memory;
