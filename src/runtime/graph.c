@@ -63,7 +63,8 @@ static graph_role *find_or_add_role(shoal_graph *graph, allocation *piece)
         return NULL;
     role->recorded = role->current = piece;
     return array_push_in(memory, &graph->roles, role) &&
-                   map_put(&graph->role_of, &role->recorded, sizeof(allocation *), role)
+                   map_put(&graph->role_of, &role->recorded, sizeof(allocation *), role) &&
+                   map_put(&graph->role_now, &role->current, sizeof(allocation *), role)
                ? role
                : NULL;
 }
@@ -73,26 +74,42 @@ static bool index_addresses(shoal_graph *graph, const dispatch_origin *origin, g
                             const command_range *range)
 {
     uint64_t address = range->memory->address + range->offset;
-    size_t before = graph->addresses.count;
+    size_t before = role->addresses.count;
     for (size_t i = 0; origin && i < origin->given.slot_count; i++) {
         argument_slot *slot = &origin->given.slots[i];
         for (uint64_t at = 0; slot->bytes && at + sizeof address <= slot->size;
              at += sizeof address) {
-            graph_address found = {role, range->offset - role->recorded->offset, slot, at};
+            graph_address found = {range->offset - role->recorded->offset, slot, at};
             if (memcmp(slot->bytes + at, &address, sizeof address) == 0 &&
-                !array_push_in(&graph->recording->memory, &graph->addresses, found))
+                !array_push_in(&graph->recording->memory, &role->addresses, found))
                 return false;
         }
     }
-    role->is_pinned |= graph->addresses.count == before;
+    role->is_pinned |= role->addresses.count == before;
     return true;
+}
+
+static bool index_dispatch(shoal_graph *graph, const command *next)
+{
+    if (next->kind != COMMAND_DISPATCH || !next->dispatch.origin || !next->dispatch.origin->by_user)
+        return true;
+    arena *memory = &graph->recording->memory;
+    size_t length = strlen(next->label);
+    dispatch_list *alike = map_find(&graph->by_label, next->label, length);
+    if (!alike && (!(alike = arena_new(memory, dispatch_list)) ||
+                   !map_put(&graph->by_label, next->label, length, alike)))
+        return false;
+    return array_push_in(memory, alike, next) && array_push_in(memory, &graph->by_user, next);
 }
 
 static shoal_status index_recording(shoal_graph *graph)
 {
-    graph->role_of.memory = &graph->recording->memory;
+    graph->role_of.memory = graph->role_now.memory = graph->by_label.memory =
+        &graph->recording->memory;
     array_for_each (next, &graph->recording->commands) {
         graph->dispatches += command_computes(next);
+        if (!index_dispatch(graph, next))
+            return fail_no_memory();
         for (const command_range *range = next->ranges; range < next->ranges + next->range_count;
              range++) {
             if (!range->owner)
@@ -160,15 +177,19 @@ static void note_changed(shoal_graph *graph, argument_slot *slot)
     graph->state_is_stale = true;
 }
 
-/* Gives the dispatch's origin if shoal_graph_set() is meant for it. */
+/* The user's dispatches that have the label, or with NULL all of them. */
+static dispatch_list labelled(const shoal_graph *graph, const char *label)
+{
+    const dispatch_list *found =
+        label ? map_find(&graph->by_label, label, strlen(label)) : &graph->by_user;
+    return found ? *found : (dispatch_list){0};
+}
+
+/* Gives the origin of one of those if shoal_graph_set() is meant for it. */
 static dispatch_origin *chosen_origin(const command *next, const char *label, const shoal_arg *arg)
 {
-    dispatch_origin *origin = next->kind == COMMAND_DISPATCH ? next->dispatch.origin : NULL;
-    if (!origin || !origin->by_user)
-        return NULL;
-    bool chosen =
-        label ? strcmp(label, next->label) == 0 : arguments_name_exists(origin->kernel, arg);
-    return chosen ? origin : NULL;
+    dispatch_origin *origin = next->dispatch.origin;
+    return label || arguments_name_exists(origin->kernel, arg) ? origin : NULL;
 }
 
 static shoal_status fail_none_chosen(const char *label, const shoal_arg *arg)
@@ -184,13 +205,14 @@ static shoal_status set_in_each(shoal_graph *graph, const char *label, const sho
                                 bool apply)
 {
     size_t chosen = 0;
-    array_for_each (next, &graph->recording->commands) {
-        dispatch_origin *origin = chosen_origin(next, label, arg);
+    dispatch_list candidates = labelled(graph, label);
+    array_for_each (next, &candidates) {
+        dispatch_origin *origin = chosen_origin(*next, label, arg);
         if (!origin)
             continue;
         argument_slot *slot;
         TRY(error_context(arguments_update(origin->kernel, &origin->given, arg, apply, &slot),
-                          "dispatch '%s'", next->label));
+                          "dispatch '%s'", (*next)->label));
         if (apply)
             note_changed(graph, slot);
         chosen++;
@@ -204,8 +226,9 @@ shoal_status shoal_graph_find(const shoal_graph *graph, const char *label, const
     REQUIRE(graph);
     shoal_arg arg = {name};
     REQUIRE(name);
-    array_for_each (next, &graph->recording->commands) {
-        dispatch_origin *origin = chosen_origin(next, label, &arg);
+    dispatch_list candidates = labelled(graph, label);
+    array_for_each (next, &candidates) {
+        dispatch_origin *origin = chosen_origin(*next, label, &arg);
         if (origin)
             return shoal_reflection_find(&origin->kernel->module->reflection, name, parameter);
     }
@@ -226,9 +249,9 @@ static void recast(shoal_graph *graph, graph_role *role, allocation *piece)
     if (role->current != role->recorded)
         allocation_release(role->current);
     role->current = piece == role->recorded ? piece : allocation_retain(piece);
-    array_for_each (given, &graph->addresses) {
-        if (given->role != role)
-            continue;
+    /* The role was taken out of the map, so there is room to put it back. */
+    (void)map_put(&graph->role_now, &role->current, sizeof(allocation *), role);
+    array_for_each (given, &role->addresses) {
         uint64_t address = piece->memory->address + piece->offset + given->offset;
         memcpy(given->slot->bytes + given->place, &address, sizeof address);
         note_changed(graph, given->slot);
@@ -249,21 +272,21 @@ shoal_status shoal_graph_swap(shoal_graph *graph, shoal_buffer *a, shoal_buffer 
                     shoal_type_name(b->type));
 
     const shoal_buffer *buffers[] = {a, b};
-    graph_role *roles[2] = {0};
-    array_for_each (role, &graph->roles) {
-        for (size_t i = 0; i < COUNT_OF(roles); i++) {
-            if ((*role)->current != buffers[i]->storage)
-                continue;
-            if ((*role)->is_pinned)
-                return fail(SHOAL_ERROR_INVALID,
-                            "cannot swap buffer '%s': a kernel reaches it through a stored address",
-                            buffers[i]->label);
-            roles[i] = *role;
-        }
+    graph_role *roles[2];
+    for (size_t i = 0; i < COUNT_OF(roles); i++) {
+        roles[i] = map_find(&graph->role_now, &buffers[i]->storage, sizeof(allocation *));
+        if (roles[i] && roles[i]->is_pinned)
+            return fail(SHOAL_ERROR_INVALID,
+                        "cannot swap buffer '%s': a kernel reaches it through a stored address",
+                        buffers[i]->label);
     }
     if (!roles[0] && !roles[1])
         return fail(SHOAL_ERROR_INVALID, "the graph uses neither buffer '%s' nor '%s'", a->label,
                     b->label);
+    if (a == b)
+        return SHOAL_OK;
+    for (size_t i = 0; i < COUNT_OF(roles); i++)
+        map_remove(&graph->role_now, &buffers[i]->storage, sizeof(allocation *));
     recast(graph, roles[0], b->storage);
     recast(graph, roles[1], a->storage);
     return SHOAL_OK;

@@ -14,6 +14,13 @@ typedef struct dispatch_origin {
     bool by_user; /* Not a pass of an algorithm. */
 } dispatch_origin;
 
+/* An address among a dispatch's values. */
+typedef struct graph_address {
+    uint64_t offset; /* Into the role's allocation. */
+    argument_slot *slot;
+    uint64_t place; /* In the slot's bytes. */
+} graph_address;
+
 /* The part that one allocation of the recording plays, and what plays it now. */
 typedef struct graph_role {
     allocation *recorded;
@@ -22,15 +29,10 @@ typedef struct graph_role {
     const argument_slot *values; /* Changed values, which each copy uploads for itself. */
     bool is_report;              /* Kernels report in it, so each copy has its own. */
     bool is_pinned;              /* Its address is stored where the graph cannot change it. */
+    ARRAY(graph_address) addresses;
 } graph_role;
 
-/* An address among a dispatch's values. */
-typedef struct graph_address {
-    graph_role *role;
-    uint64_t offset; /* Into the role's allocation. */
-    argument_slot *slot;
-    uint64_t place; /* In the slot's bytes. */
-} graph_address;
+typedef ARRAY(const command *) dispatch_list;
 
 /* An encoded copy, which can be submitted again while the graph's state matches its own. */
 typedef struct graph_variant {
@@ -50,8 +52,10 @@ struct shoal_graph {
     uint64_t scratch_bytes;
 
     ARRAY(graph_role *) roles;
-    map role_of; /* From the address of the recorded allocation. */
-    ARRAY(graph_address) addresses;
+    map role_of;  /* From the address of the recorded allocation. */
+    map role_now; /* From that of the current one. */
+    dispatch_list by_user;
+    map by_label; /* To a dispatch_list of those. */
 
     /* All that updates have changed: each role's allocation, then the values that were set. */
     text state;

@@ -3,6 +3,8 @@
 
 #include "kernels.h"
 
+#include <stdio.h>
+
 /* Short graphs are copied into the stream and long ones submitted whole, so tests try both. */
 static const uint32_t lengths[] = {1, 12};
 
@@ -119,6 +121,26 @@ TEST(values_change_between_replays_that_are_still_queued)
         assert_u32s(a, expected);
         shoal_graph_destroy(graph);
     }
+}
+
+TEST(each_of_many_labels_sets_its_own_dispatches)
+{
+    enum { LABELS = 300 };
+    shoal_view data = U32S(0);
+    char label[16];
+    assert_ok(shoal_graph_begin(queue));
+    for (int i = 0; i < 2 * LABELS; i++) {
+        (void)snprintf(label, sizeof label, "%d", i % LABELS);
+        step(data, data, label);
+    }
+    shoal_graph *graph = end_padded(1);
+    for (uint32_t i = 0; i < LABELS; i++) {
+        (void)snprintf(label, sizeof label, "%u", i);
+        assert_ok(shoal_graph_set(graph, label, shoal_arg_u32("bias", i)));
+    }
+    assert_ok(shoal_graph_replay(queue, graph));
+    assert_u32s(data, LABELS * (LABELS - 1));
+    shoal_graph_destroy(graph);
 }
 
 TEST(a_graph_describes_its_parameters)
@@ -302,6 +324,7 @@ int main(void)
         DEVICE_TEST(ten_thousand_replays_count_to_ten_thousand_and_allocate_nothing),
         DEVICE_TEST(a_replay_is_ordered_with_the_work_around_it),
         DEVICE_TEST(values_change_between_replays_that_are_still_queued),
+        DEVICE_TEST(each_of_many_labels_sets_its_own_dispatches),
         DEVICE_TEST(a_graph_describes_its_parameters),
         DEVICE_TEST(buffers_swap_between_replays),
         DEVICE_TEST(counts_and_indirect_sizes_are_read_at_each_replay),
