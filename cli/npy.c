@@ -303,11 +303,10 @@ static void to_c_order(npy_array *array)
     array->data.data = ordered;
 }
 
-bool npy_read(const char *path, npy_array *array)
+bool npy_parse(const char *path, bytes data, npy_array *array)
 {
-    bytes data;
     parser p = {0};
-    if (!read_file(path, &data) || !parse_header(path, &data, &p))
+    if (!parse_header(path, &data, &p))
         return false;
 
     uint64_t length = shape_length(&p.shape), item_size = 0;
@@ -336,6 +335,12 @@ bool npy_read(const char *path, npy_array *array)
     if (p.fortran_order && p.shape.rank > 1 && length > 0)
         to_c_order(array);
     return true;
+}
+
+bool npy_read(const char *path, npy_array *array)
+{
+    bytes data;
+    return read_file(path, &data) && npy_parse(path, data, array);
 }
 
 const char *npy_type_name(shoal_type type)

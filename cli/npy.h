@@ -33,6 +33,9 @@ typedef struct npy_array {
 
 bool npy_read(const char *path, npy_array *array);
 
+/* The same for a file's bytes, which it may change and the array may point into. */
+bool npy_parse(const char *path, bytes data, npy_array *array);
+
 /* "float32" and so on. */
 const char *npy_type_name(shoal_type type);
 

@@ -1,25 +1,14 @@
-/* A libFuzzer target for the WGSL front end: no text may crash it, and what it accepts must be
- * valid SPIR-V. To run it:
- *
- *   CC=clang CXX=clang++ cmake --preset asan -B build/fuzz -DSHOAL_FUZZ=ON
- *   ninja -C build/fuzz fuzz_wgsl
- *   build/fuzz/bin/fuzz_wgsl -max_total_time=1200 NEW-FOLDER bench/kernels
- */
+/* The WGSL front end: what it accepts must be valid SPIR-V. Seeds: bench/kernels. */
 #include "compile/spirv/spirv.h"
 #include "compile/wgsl/wgsl.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz.h"
 
 static void check_message(void *user, shoal_severity severity, size_t offset, size_t length,
                           const char *message)
 {
     (void)severity;
     const size_t *size = user;
-    if (!*message || (offset != WGSL_NOWHERE && offset + length > *size))
-        abort();
+    EXPECT(*message && (offset == WGSL_NOWHERE || offset + length <= *size));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -31,11 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     wgsl_request request = {&memory, (const char *)data, size, &desc, env, check_message, &size};
     wgsl_result result;
     spirv_code code;
-    if (wgsl_compile(&request, &result) == SHOAL_OK &&
-        spirv_validate(&memory, result.words, result.word_count * sizeof(uint32_t), env, &code)) {
-        (void)fprintf(stderr, "%s\n", shoal_last_error());
-        abort();
-    }
+    if (wgsl_compile(&request, &result) == SHOAL_OK)
+        EXPECT(spirv_validate(&memory, result.words, result.word_count * sizeof(uint32_t), env, &code) == SHOAL_OK);
     arena_free(&memory);
     return 0;
 }
