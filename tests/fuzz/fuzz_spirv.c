@@ -8,13 +8,14 @@
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
 
-/* Few changes to bytes get past the validator, so most of these change one whole word. */
+/* Few changes to bytes get past the validator, so SPIR-V has one whole word changed. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed)
 {
-    static const uint32_t edges[] = {0, 1, 2, 3, 4, 64, UINT16_MAX, INT32_MAX, 1U << 31, UINT32_MAX};
+    static const uint32_t edges[] = {0,  1,          2,         3,        4,
+                                     64, UINT16_MAX, INT32_MAX, 1U << 31, UINT32_MAX};
     uint32_t word;
     size_t count = size / sizeof word;
-    if (!spirv_has_magic(data, size) || rand_r(&seed) % 8 == 0)
+    if (!spirv_has_magic(data, size))
         return LLVMFuzzerMutate(data, size, most);
     size_t at = (size_t)rand_r(&seed) % count, pick = (size_t)rand_r(&seed);
     int way = rand_r(&seed) % 3;

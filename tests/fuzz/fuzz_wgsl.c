@@ -21,7 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     wgsl_result result;
     spirv_code code;
     if (wgsl_compile(&request, &result) == SHOAL_OK)
-        EXPECT(spirv_validate(&memory, result.words, result.word_count * sizeof(uint32_t), env, &code) == SHOAL_OK);
+        EXPECT(spirv_validate(&memory, result.words, result.word_count * sizeof(uint32_t), env,
+                              &code) == SHOAL_OK);
     arena_free(&memory);
     return 0;
 }

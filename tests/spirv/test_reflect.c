@@ -394,6 +394,17 @@ TEST(a_kernel_past_a_limit_is_refused_with_the_need_and_the_limit)
                        module_status(shoal_env_portable(), .source = kernels[i].source));
 }
 
+TEST(an_integer_type_is_signed_or_unsigned)
+{
+    spirv_code code = assemble(
+        "OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main \"main\" "
+        "OpExecutionMode %main LocalSize 1 1 1 %odd = OpTypeInt 32 65535 %void = OpTypeVoid "
+        "%fn = OpTypeFunction %void %main = OpFunction %void None %fn %1 = OpLabel OpReturn "
+        "OpFunctionEnd");
+    assert_refused(SHOAL_ERROR_COMPILE, "signedness",
+                   module_status(shoal_env_widest(), SPIRV_SOURCE(code)));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -411,6 +422,7 @@ int main(void)
         MODULE_TEST(spirv_is_read_in_either_byte_order_and_refused_when_broken),
         MODULE_TEST(features_come_from_capabilities_instructions_and_layouts),
         MODULE_TEST(a_kernel_past_a_limit_is_refused_with_the_need_and_the_limit),
+        MODULE_TEST(an_integer_type_is_signed_or_unsigned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -74,6 +74,17 @@ static void forget_new_language(uint32_t *words, size_t count)
             words[at + 1] = SpvSourceLanguageUnknown;
 }
 
+/* Rules of the specification that the passes rely on, and that not every validator checks. */
+static shoal_status check_what_is_left(spirv_code code)
+{
+    spirv_for_each (words, code)
+        if ((words[0] & SpvOpCodeMask) == SpvOpTypeInt && words[3] > 1)
+            return fail(SHOAL_ERROR_COMPILE,
+                        "the SPIR-V is not valid: the signedness of %%%u is neither 0 nor 1",
+                        words[1]);
+    return SHOAL_OK;
+}
+
 shoal_status spirv_validate(arena *memory, const void *bytes, size_t size, const shoal_env *env,
                             spirv_code *result)
 {
@@ -93,6 +104,7 @@ shoal_status spirv_validate(arena *memory, const void *bytes, size_t size, const
     forget_new_language(words, code.count);
     TRY(spirv_check_version(code, env));
     TRY(run_validator(code, env));
+    TRY(check_what_is_left(code));
     *result = code;
     return SHOAL_OK;
 }
