@@ -92,24 +92,36 @@ static void *worker_main(void *argument)
     return NULL;
 }
 
-static bool start_worker(pool *workers)
+static bool start_thread(pthread_t *thread, size_t stack_bytes, void *(*run)(void *), void *user)
 {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
         return false;
-    (void)pthread_attr_setstacksize(&attributes, WORKER_STACK_SIZE);
+    (void)pthread_attr_setstacksize(&attributes, stack_bytes);
 
     /* The application's signals are for its own threads. */
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error =
-        pthread_create(&workers->threads[workers->started], &attributes, worker_main, workers);
+    int error = pthread_create(thread, &attributes, run, user);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
-    workers->started += error == 0;
     return error == 0;
+}
+
+static bool start_worker(pool *workers)
+{
+    bool started =
+        start_thread(&workers->threads[workers->started], WORKER_STACK_SIZE, worker_main, workers);
+    workers->started += started;
+    return started;
+}
+
+bool run_on_stack(size_t bytes, void *(*run)(void *user), void *user)
+{
+    pthread_t thread;
+    return start_thread(&thread, bytes, run, user) && pthread_join(thread, NULL) == 0;
 }
 
 /* Sees that `wanted` workers will look for work, as far as the limit allows. */

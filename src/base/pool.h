@@ -1,5 +1,5 @@
 /* Worker threads for transfers, compiles and CPU work. They start on first need. Where none can
- * be had, the caller's thread does the work, so nothing here fails. */
+ * be had, the caller's thread does the work, so a pool never fails. */
 #ifndef SHOAL_BASE_POOL_H
 #define SHOAL_BASE_POOL_H
 
@@ -52,5 +52,8 @@ bool pool_cancel(pool *workers, pool_job *job);
  * busy with something else, so a call may wait for one with a lower index. */
 void pool_for(pool *workers, size_t count, unsigned threads, void (*body)(void *user, size_t index),
               void *user);
+
+/* Calls `run` on a new thread with a stack of this size, and waits. False if there can be none. */
+bool run_on_stack(size_t bytes, void *(*run)(void *user), void *user);
 
 #endif

@@ -137,3 +137,20 @@ def test_wgsl_takes_an_entry_point_and_overrides_without_defaults(shoal):
     inexact = ("--const", "step=3", "--const", "gain=16777217")
     assert "exactly" in shoal.error(*line, "--entry", "add", *inexact)
     assert "clear" in shoal.error(*line)
+
+
+def test_a_long_row_of_branches_becomes_glsl_up_to_the_limit(shoal):
+    def line(branches):
+        Path("k.wgsl").write_text(
+            "@group(0) @binding(0) var<storage, read_write> x: u32;\n"
+            f"@compute @workgroup_size(1) fn main() {{ {'if x > 1 { x = 2; }' * branches} }}"
+        )
+        return ["compile", "k.wgsl", "--to", "essl", "-o", "k.essl"]
+
+    shoal(*line(2500))
+    assert Path("k.essl").read_text().count("if (") >= 2500
+    assert "16384" in shoal.error(*line(17000))
+
+
+def test_glsl_with_too_many_tokens_is_refused(shoal):
+    assert "2097152 tokens" in shoal.error("check", shoal.glsl("", "i++;" * 700000))

@@ -2,12 +2,17 @@
  * rid of all that makes that dialect differ from OpenGL's, and then written in it. */
 #include "compile/cross/cross.h"
 
+#include "base/pool.h"
 #include "base/text.h"
 #include "compile/cross/passes.h"
 
 #include <spirv_cross_c.h>
 
 #define HAS(feature) SHOAL_FEATURE_BIT(SHOAL_FEATURE_##feature)
+
+/* SPIRV-Cross recurses once for each call, branch and loop, even where they only follow one
+ * another. A step takes about 5 KiB of stack in version 2021.01. */
+enum { MAX_BRANCHES = 16384, SHALLOW_STEPS = 32, STACK_PER_STEP = 16 * KIB };
 
 /* A variable that the program binds. */
 typedef struct resource {
@@ -40,21 +45,6 @@ shoal_features cross_features(uint32_t version)
     return all | (version > 310 ? later : 0) | (glsl_version_is_es(version) ? 0 : desktop);
 }
 
-static shoal_binding_kind kind_of(const ir_module *m, const ir_inst *variable)
-{
-    const ir_inst *type = ir_binding_type(m, variable);
-    switch (type->op) {
-    case SpvOpTypeStruct:
-        return ir_is_storage_block(m, variable) ? SHOAL_BINDING_STORAGE : SHOAL_BINDING_UNIFORM;
-    case SpvOpTypeImage:
-        return type->args[5] == 2 ? SHOAL_BINDING_STORAGE_IMAGE : SHOAL_BINDING_TEXTURE;
-    case SpvOpTypeSampler:
-        return SHOAL_BINDING_SAMPLER;
-    default:
-        return SHOAL_BINDING_SAMPLED_TEXTURE;
-    }
-}
-
 static void list_resources(ir_module *m, translation *job)
 {
     size_t count;
@@ -64,7 +54,7 @@ static void list_resources(ir_module *m, translation *job)
         if (variable->args[0] == SpvStorageClassPushConstant)
             continue;
         const ir_inst *type = ir_pointee(m, variable->id);
-        resource found = {variable->id, kind_of(m, variable), next->binding,
+        resource found = {variable->id, ir_binding_kind(m, variable), next->binding,
                           type->op == SpvOpTypeArray ? (uint32_t)ir_length(m, type) : 1};
         if (found.kind == SHOAL_BINDING_SAMPLER && type->op == SpvOpTypeArray)
             ir_fail(m, SHOAL_ERROR_UNSUPPORTED, "OpenGL has no arrays of separate samplers");
@@ -208,12 +198,48 @@ static const char *respell(const translation *job, const char *written)
     return result;
 }
 
+typedef struct writing {
+    spvc_compiler compiler;
+    const char **source;
+    spvc_result result;
+} writing;
+
+static void *run_compiler(void *user)
+{
+    writing *work = user;
+    work->result = spvc_compiler_compile(work->compiler, work->source);
+    return NULL;
+}
+
+static shoal_status compile(spvc_context context, spirv_code code, writing work)
+{
+    size_t functions = 0, branches = 0, most = 0;
+    spirv_for_each (words, code) {
+        SpvOp op = words[0] & SpvOpCodeMask;
+        functions += op == SpvOpFunction;
+        branches += op == SpvOpSelectionMerge || op == SpvOpLoopMerge;
+        most = max_u64(most, branches);
+        branches = op == SpvOpFunctionEnd ? 0 : branches;
+    }
+    if (most > MAX_BRANCHES)
+        return fail(
+            SHOAL_ERROR_LIMIT,
+            "a function has %zu branches and loops, counting bounds checks, but the limit for "
+            "OpenGL is %d",
+            most, MAX_BRANCHES);
+    if (functions + most <= SHALLOW_STEPS)
+        run_compiler(&work);
+    else if (!run_on_stack(MIB + (functions + most) * STACK_PER_STEP, run_compiler, &work))
+        return fail_no_memory();
+    return check(context, work.result);
+}
+
 static shoal_status write_source(translation *job, spvc_context context, spirv_code code,
                                  const char **source)
 {
     spvc_parsed_ir parsed;
     spvc_compiler compiler;
-    const char *written;
+    const char *written = NULL;
     TRY(check(context, spvc_context_parse_spirv(context, code.words, code.count, &parsed)));
     TRY(check(context, spvc_context_create_compiler(context, SPVC_BACKEND_GLSL, parsed,
                                                     SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &compiler)));
@@ -224,7 +250,7 @@ static shoal_status write_source(translation *job, spvc_context context, spirv_c
                   spvc_compiler_require_extension(compiler, "GL_EXT_shader_atomic_int64")));
     }
     TRY(assign_units(job, context, compiler));
-    TRY(check(context, spvc_compiler_compile(compiler, &written)));
+    TRY(compile(context, code, (writing){compiler, &written}));
     *source = respell(job, written);
     return *source ? SHOAL_OK : fail_no_memory();
 }

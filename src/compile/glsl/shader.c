@@ -2,6 +2,10 @@
 
 enum { MAX_BRACKETS = 1000, MAX_DEPTH = 10000, MAX_MEMBERS = 65536 };
 
+/* glslang and the validator take some 500 bytes for each, and end the process if memory runs out.
+ */
+enum { MAX_TOKENS = 1 << 21 };
+
 /* The text between a pair of brackets, as far as it has been read. */
 typedef struct level {
     size_t opener;
@@ -84,6 +88,9 @@ static void read_tokens(glsl_shader *shader)
         line_start = token.kind == PP_NEWLINE;
         ended = token.kind == PP_END;
         if (!line_start || (is_directive && token.length)) {
+            if (tokens.count > MAX_TOKENS)
+                compiler_fail(shader->c, SHOAL_ERROR_LIMIT, code, offset,
+                              "the kernel is longer than the limit of %d tokens", MAX_TOKENS);
             array_push_in(memory, &tokens, token);
             array_push_in(memory, &offsets, (uint32_t)offset);
         }

@@ -58,6 +58,7 @@ typedef struct ir_resource {
 
 /* The variables behind shoal_reflection.bindings, in its order. */
 ir_resource *ir_find_resources(ir_module *m, size_t *count);
+shoal_binding_kind ir_binding_kind(ir_module *m, const ir_inst *variable);
 
 /* images.c */
 shoal_image_type ir_image_type(const ir_module *m, const ir_inst *type);

@@ -40,9 +40,10 @@ ir_resource *ir_find_resources(ir_module *m, size_t *count)
     return found.items;
 }
 
-static shoal_binding_kind binding_kind(ir_module *m, const ir_inst *variable, const ir_inst *type)
+shoal_binding_kind ir_binding_kind(ir_module *m, const ir_inst *variable)
 {
     enum { IMAGE_SAMPLED_OPERAND = 5, WITHOUT_SAMPLER = 2 };
+    const ir_inst *type = ir_binding_type(m, variable);
     switch (type->op) {
     case SpvOpTypeImage:
         return type->args[IMAGE_SAMPLED_OPERAND] == WITHOUT_SAMPLER ? SHOAL_BINDING_STORAGE_IMAGE
@@ -89,7 +90,7 @@ static shoal_binding describe_binding(ir_module *m, ir_layouts *layouts,
     const ir_inst *declared = ir_pointee(m, variable->id);
     const ir_inst *type = ir_binding_type(m, variable);
     shoal_binding binding = {
-        .kind = binding_kind(m, variable, type),
+        .kind = ir_binding_kind(m, variable),
         /* What is only sampled or measured must still be bound, and counts as read. */
         .access = use->reached && !use->access ? SHOAL_ACCESS_READ : use->access,
         .name = arena_string(m->results, ir_name(m, variable->id, IR_WHOLE)),
