@@ -319,6 +319,17 @@ TEST(random_directives_never_crash)
     }
 }
 
+TEST(a_parameter_is_named_once_and_only_within_its_macro)
+{
+    assert_string_equal(
+        assemble("#define F(a, b) b a\n#define G(b) a + b\nint a; F(x, int) = G(2);"),
+        "inta;intx=a+2;");
+    shoal_kernel_desc twice = {.source = "#define F(a, a) a\n" MAIN};
+    shoal_module *module;
+    assert_refused(SHOAL_ERROR_COMPILE, "two parameters are named 'a'",
+                   shoal_module_compile(NULL, &twice, &module));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -340,6 +351,7 @@ int main(void)
         SCRATCH_TEST(files_as_editors_save_them_give_the_same_code),
         SCRATCH_TEST(an_include_that_is_no_regular_file_is_not_read),
         SCRATCH_TEST(random_directives_never_crash),
+        SCRATCH_TEST(a_parameter_is_named_once_and_only_within_its_macro),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

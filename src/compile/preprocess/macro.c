@@ -35,6 +35,24 @@ static size_t read_parameters(preprocessor *pp, pp_tokens line, pp_macro *macro)
     pp_error(pp, line.items[1].text, "a macro's parameters are names with commas between them");
 }
 
+/* Done once, so that a use of the macro compares no names. */
+static void match_parameters(preprocessor *pp, pp_macro *macro)
+{
+    array_for_each (name, &macro->parameters) {
+        if (map_find(&pp->parameters, name->text, name->length))
+            pp_error(pp, name->text, "two parameters are named '%.*s'", PP_TEXT(*name));
+        map_put(&pp->parameters, name->text, name->length, name);
+    }
+    macro->stands_for = arena_new_array(&pp->c->memory, uint16_t, macro->body.count);
+    for (size_t i = 0; i < macro->body.count; i++) {
+        pp_token token = macro->body.items[i];
+        const pp_token *name = map_find(&pp->parameters, token.text, token.length);
+        macro->stands_for[i] = name ? (uint16_t)(name - macro->parameters.items + 1) : 0;
+    }
+    array_for_each (name, &macro->parameters)
+        map_remove(&pp->parameters, name->text, name->length);
+}
+
 static bool same_tokens(pp_tokens a, pp_tokens b)
 {
     for (size_t i = 0; a.count == b.count && i < a.count; i++)
@@ -57,6 +75,7 @@ void pp_define(preprocessor *pp, pp_tokens line)
     if (start < line.count &&
         (pp_is(line.items[start], "##") || pp_is(line.items[line.count - 1], "##")))
         pp_error(pp, name.text, "'##' cannot start or end a macro");
+    match_parameters(pp, macro);
 
     const pp_macro *old = pp_find_macro(pp, name);
     if (old && !old->is_predefined &&
@@ -196,9 +215,7 @@ static pp_tokens substitute(preprocessor *pp, const pp_macro *macro, argument_li
         i += joins;
         operand_start = joins ? operand_start : result.count;
 
-        size_t p = 0;
-        while (p < arguments.count && !pp_equal(macro->parameters.items[p], body.items[i]))
-            p++;
+        size_t p = macro->stands_for[i] ? macro->stands_for[i] - 1U : arguments.count;
         pp_tokens piece = p < arguments.count ? arguments.items[p] : (pp_tokens){&body.items[i], 1};
         bool is_operand = joins || (i + 1 < body.count && pp_is(body.items[i + 1], "##"));
         if (p < arguments.count && !is_operand) {

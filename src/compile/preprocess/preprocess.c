@@ -323,7 +323,13 @@ assembly preprocess(compiler *c, request *input, const shoal_env *env)
         !strstr(root->text, "SHOAL_HAS_") && !strstr(root->text, "__LINE__"))
         return (assembly){*root};
 
-    preprocessor pp = {c, input, env, wgsl, desc->glsl_version, .macros.memory = &c->memory};
+    preprocessor pp = {c,
+                       input,
+                       env,
+                       wgsl,
+                       desc->glsl_version,
+                       .macros.memory = &c->memory,
+                       .parameters.memory = &c->memory};
     pp.predefining = true;
     pp_predefine(&pp);
     pp.predefining = false;

@@ -8,6 +8,7 @@
 typedef struct pp_macro {
     pp_tokens parameters;
     pp_tokens body;
+    uint16_t *stands_for; /* For each token of the body: its parameter's place from 1, or 0. */
     bool is_function;
     bool is_line;       /* __LINE__. */
     bool is_predefined; /* The source may define it again. */
@@ -52,6 +53,7 @@ typedef struct preprocessor {
     const char *place; /* The directive or macro use at hand, in the file. */
 
     map macros;
+    map parameters;              /* Empty between definitions. */
     uint64_t macro_lengths[256]; /* By first byte, a bit for each length: most names stop here. */
     ARRAY(pp_context) contexts;
     ARRAY(pp_condition) conditions;
