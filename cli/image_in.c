@@ -91,13 +91,14 @@ static shoal_format format_for(const image_argument *a, shoal_type stored, uint3
     return SHOAL_FORMAT_ANY;
 }
 
-static void convert(image_argument *a)
+static bool convert(image_argument *a, const char *remedy)
 {
     losses lost = convert_texels(&a->contents, form_of(a->format));
-    if (lost.rounded || lost.clamped)
-        print_warning(a->text,
-                      "%s cannot hold all its values: %" PRIu64 " rounded, %" PRIu64 " clamped",
-                      described(a), lost.rounded, lost.clamped);
+    if (!lost.rounded && !lost.clamped)
+        return true;
+    uint64_t count = lost.clamped ? lost.clamped : lost.rounded;
+    return fail(a->text, "%s would %s %" PRIu64 " value%s; %s, or declare a wider format",
+                described(a), lost.clamped ? "clamp" : "round", count, plural(count), remedy);
 }
 
 static bool load_zeros(image_argument *a, const char *sizes)
@@ -124,17 +125,21 @@ static bool load_zeros(image_argument *a, const char *sizes)
     return true;
 }
 
-/* Whether an RGBA picture shows something that its first `kept` channels do not: grey is one. */
-static bool needs_more_channels(const texels *picture, uint32_t kept)
+/* Whether the first `kept` channels tell all of an RGBA picture: it is opaque, and either grey or
+ * black in the other colours. */
+static bool fits_channels(const texels *picture, uint32_t kept)
 {
-    static const unsigned char zero[2], full[2] = {UINT8_MAX, UINT8_MAX};
+    static const unsigned char zero[4], full[2] = {UINT8_MAX, UINT8_MAX};
     size_t size = shoal_type_size(picture->form.type);
     bytes all = texel_bytes(picture);
-    for (const unsigned char *at = all.data; kept < 4 && at < all.data + all.size; at += 4 * size)
-        if (memcmp(at + 3 * size, full, size) != 0 ||
-            (kept == 1 ? memcmp(at, at + size, 2 * size) : memcmp(at + 2 * size, zero, size)) != 0)
-            return true;
-    return false;
+    bool is_grey = true, is_black = true;
+    for (const unsigned char *at = all.data; kept < 4 && at < all.data + all.size; at += 4 * size) {
+        is_grey = is_grey && memcmp(at, at + size, 2 * size) == 0;
+        is_black = is_black && memcmp(at + kept * size, zero, (3 - kept) * size) == 0;
+        if (memcmp(at + 3 * size, full, size) != 0 || (!is_grey && !is_black))
+            return false;
+    }
+    return true;
 }
 
 /* The narrowest format that keeps a PNG's bits, and that the device can use as the kernel does. */
@@ -162,11 +167,12 @@ static bool load_png(image_argument *a, shoal_device *device)
     if (!a->format)
         a->format = format_for_png(a, device);
     uint32_t kept = form_of(a->format).channels;
-    if (needs_more_channels(&a->contents, kept))
-        print_warning(a->text, "%s takes only its %s", described(a),
-                      kept == 1 ? "red" : "red and green");
-    convert(a);
-    return true;
+    if (!fits_channels(&a->contents, kept))
+        return fail(a->text,
+                    "%s would keep only its %s; save it as opaque grey, or declare a format with 4 "
+                    "channels",
+                    described(a), kept == 1 ? "red" : "red and green");
+    return convert(a, "save it with fewer bits");
 }
 
 static bool take_shape(image_argument *a, const npy_shape *shape)
@@ -213,8 +219,7 @@ static bool load_array(image_argument *a)
                     given, plural(given), described(a), form.channels);
     a->contents.form = (texel_form){type, given, type == form.type && form.normalised};
     a->contents.data = array.data.data;
-    convert(a);
-    return true;
+    return convert(a, formatted("give it as %s", npy_type_name(form.type)));
 }
 
 static bool load_contents(image_argument *a, shoal_device *device)

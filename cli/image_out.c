@@ -43,10 +43,10 @@ static bool png_file(const image_argument *a, const char *path, bytes *file)
                         "it as .npy",
                         a->name);
     } else if (clamped) {
-        print_warning(path,
-                      "%" PRIu64 " value%s of '%s' outside 0 to 1 had to be clamped; a .npy "
-                      "file would keep them",
-                      clamped, plural(clamped), a->name);
+        return fail(path,
+                    "'%s' has %" PRIu64 " value%s outside 0 to 1, which a PNG cannot hold; clamp() "
+                    "in the kernel, or save it as .npy",
+                    a->name, clamped, plural(clamped));
     }
     return png_encode(path, &picture, file);
 }

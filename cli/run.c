@@ -124,7 +124,7 @@ static void print_message(void *user, const char *kernel, const char *message)
 static void print_dropped(void *user, const char *kernel, uint64_t count)
 {
     (void)user;
-    fprintf(stderr, "%s: warning: %" PRIu64 " more printf messages did not fit\n", kernel, count);
+    print_warning(kernel, "%" PRIu64 " more printf messages did not fit", count);
 }
 
 static bool dispatch(const plan *p, shoal_kernel *kernel, arguments *given)

@@ -107,8 +107,11 @@ static void convert_channel(conversion *c, const unsigned char *from, unsigned c
           : isnan(scaled) ? 0
                           : c->target.least,
           to);
-    c->lost.clamped += !fits;
-    c->lost.rounded += fits && fabs(load(c->to, to) / c->target.unit - value) > c->tolerance;
+    /* Less than half a step outside the range is rounding like any other. */
+    double kept = load(c->to, to);
+    bool clamped = fits ? isinf(kept) && !isinf(scaled) : !(fabs(kept - scaled) < 0.5);
+    c->lost.clamped += clamped;
+    c->lost.rounded += !clamped && fabs(kept / c->target.unit - value) > c->tolerance;
 }
 
 losses convert_texels(texels *image, texel_form to)

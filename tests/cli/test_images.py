@@ -124,15 +124,40 @@ def test_a_png_comes_back_unchanged_from_a_format_that_holds_it(shoal, layout, c
     np.testing.assert_array_equal(load_png("out.png"), pixels)
 
 
-def test_what_a_format_cannot_hold_is_never_lost_in_silence(shoal):
-    save_png("deep.png", np.array([[[0x1234, 0x8080, 0, 0xFFFF]]]), RGBA, 16)
-    assert "1 rounded" in keep(shoal, "rgba8) uniform image2D", "deep.png", "a.npy")
-    assert np.load("a.npy").tolist() == [[[0x12, 0x80, 0, 0xFF]]]
-    assert "only its red" in keep(shoal, "r32f) uniform image2D", "deep.png", "a.npy")
+@pytest.mark.parametrize(
+    ("layout", "texel", "bits", "words"),
+    [
+        ("rgba8", [0x1234, 0x8080, 0, 0xFFFF], 16, "would round 1 value;"),
+        ("rgba8", [0x1212, 0x8080, 0, 0xFFFF], 16, None),
+        ("r32f", [1, 2, 3, 255], 8, "only its red"),
+        ("r32f", [9, 9, 9, 128], 8, "only its red"),
+        ("r32f", [9, 0, 0, 255], 8, None),
+        ("rg32f", [9, 9, 9, 255], 8, None),
+        ("rgba8", [0, 0.2, 1, 1], None, None),
+        ("rgba8", [0, 0.5, 1, 1], None, "would round 1 value; give it as uint8"),
+        ("rgba8", [-1, 0, 7, np.nan], None, "would clamp 3 values"),
+        ("rgba16f", [1e6, 0.5, np.inf, np.nan], None, "would clamp 1 value"),
+    ],
+)
+def test_a_file_is_refused_only_if_the_format_would_lose_some_of_it(
+    shoal, layout, texel, bits, words
+):
+    if bits:
+        save_png("in.png", np.array([[texel]]), RGBA, bits)
+    else:
+        np.save("in.npy", np.array([[texel]], "f4"))
+    source = "in.png" if bits else "in.npy"
+    message = keep(shoal, f"{layout}) uniform image2D", source, "a.npy", status=int(bool(words)))
+    assert words in message if words else message == ""
+    assert Path("a.npy").exists() != bool(words)
 
+
+def test_a_png_takes_only_values_that_round_into_its_range(shoal):
+    np.save("near.npy", np.array([[-1e-4, 0.2, 1.0001]], "f4"))
+    assert keep(shoal, "r32f) uniform image2D", "near.npy", "a.png") == ""
+    assert load_png("a.png").ravel().tolist() == [0, 51, 255]
     np.save("wild.npy", np.array([[-1, 0.2, 7, np.nan]], "f4"))
-    assert "3 values of 'a'" in keep(shoal, "r32f) uniform image2D", "wild.npy", "a.png")
-    assert load_png("a.png").ravel().tolist() == [0, 51, 255, 0]
+    assert "3 values outside" in keep(shoal, "r32f) uniform image2D", "wild.npy", "b.png", status=1)
     np.save("large.npy", np.array([[70000]], "u4"))
     assert "65535" in keep(shoal, "r32ui) uniform uimage2D", "large.npy", "b.png", status=1)
     assert not Path("b.png").exists()
