@@ -102,6 +102,7 @@ const char *plural(uint64_t count);
 
 void *allocate(uint64_t count, uint64_t size); /* Zeroed. */
 PRINTF_LIKE(1) char *formatted(const char *format, ...);
+char *joined(strings list); /* With ", " between them. */
 
 /* Takes over a mapping made by mmap(), or with a size of 0, memory from malloc(). */
 void adopt(void *memory, size_t mapped_size);

@@ -112,12 +112,14 @@ static bool add_scalar(parser *p, const char *code, bool is_padding)
 {
     bool swapped = (*code == '<' || *code == '>') && *code != host_order;
     const char *kind = code + strspn(code, "<>|=");
-    uint64_t size = *kind ? strtoull(kind + 1, NULL, 10) : 0;
+    char *end = "";
+    uint64_t size = *kind ? strtoull(kind + 1, &end, 10) : 0;
+    /* An empty run would cost time for each item, and no room in the file. */
     if (is_padding && *kind == 'V')
-        return add_run(p, (npy_run){SHOAL_BYTES, size});
+        return size == 0 || add_run(p, (npy_run){SHOAL_BYTES, size});
     for (shoal_type type = SHOAL_U8; type <= SHOAL_F64; type++)
         if (number_kind(type) == *kind && shoal_type_size(type) == size)
-            return add_run(p, (npy_run){type, 1, swapped});
+            return !*end && add_run(p, (npy_run){type, 1, swapped});
     return refuse(p, formatted("its element type '%s' (%s) is not one that kernels have; convert "
                                "it to integers or floats with astype()",
                                code, describe_other_kind(*kind)));
@@ -314,6 +316,8 @@ bool npy_parse(const char *path, bytes data, npy_array *array)
         item_size = plus(item_size, run_size(&p.runs[i]));
     uint64_t expected = times(length, item_size);
     const char *shape = npy_shape_literal(&p.shape);
+    if (item_size == UINT64_MAX)
+        return fail(path, "its records are too large for any file");
     if (expected == UINT64_MAX)
         return fail(path, "its shape %s is too large for any file", shape);
     if (data.size != expected)

@@ -117,6 +117,17 @@ char *formatted(const char *format, ...)
     return text;
 }
 
+char *joined(strings list)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < list.count; i++)
+        size += strlen(list.items[i]) + strlen(", ");
+    char *text = allocate(size, 1), *end = text;
+    for (size_t i = 0; i < list.count; i++)
+        end = stpcpy(stpcpy(end, i ? ", " : ""), list.items[i]);
+    return text;
+}
+
 allocation *memory_mark(void)
 {
     return latest;

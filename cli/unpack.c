@@ -80,15 +80,14 @@ static const char *describe(const shoal_layout *layout, uint64_t runtime_length,
         return describe(layout->children, 0, shape);
     }
     if (layout->type == SHOAL_BYTES) {
-        const char *fields = "";
+        strings fields = {allocate(layout->length, sizeof *fields.items), layout->length};
         for (uint64_t i = 0; i < layout->length; i++) {
             npy_shape own = {0};
             const char *type = describe(&layout->children[i], runtime_length, &own);
-            fields =
-                formatted("%s%s('%s', %s, %s)", fields, i ? ", " : "",
-                          field_name(layout->children[i].name, i), type, npy_shape_literal(&own));
+            fields.items[i] = formatted("('%s', %s, %s)", field_name(layout->children[i].name, i),
+                                        type, npy_shape_literal(&own));
         }
-        return formatted("[%s]", fields);
+        return formatted("[%s]", joined(fields));
     }
     if (layout->kind == SHOAL_LAYOUT_STRUCT)
         add_axis(shape,

@@ -147,8 +147,10 @@ def test_other_files_are_told_apart(shoal):
         ("'<f4", "(1,)", "damaged"),
         ("[('a', " * 1000, "(1,)", "nested"),
         (f"[('a', [('b', '<f4'), ('c', '<u4')], ({2**40},))]", "(1,)", "fields"),
+        (f"[('a', '<f4', ({2**63},))]", "(0,)", "records are too large"),
+        ("'<f4,<f4'", "(0,)", "damaged"),
     ],
-    ids=["huge", "negative", "unclosed", "deep", "wide"],
+    ids=["huge", "negative", "unclosed", "deep", "wide", "vast", "listed"],
 )
 def test_wrong_headers_are_refused(shoal, descr, shape, word):
     header = f"{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}}}"
@@ -159,3 +161,11 @@ def test_headers_from_other_writers_are_read(shoal):
     header = with_header('{"shape": (2L,), "fortran_order":False,"descr": "<u4"}\n')
     Path("é x=1.NPY").write_bytes(header + np.array([5, 6], "<u4").tobytes())
     assert pass_through(shoal, "buffer B { uint x[]; };", "é x=1.NPY").tolist() == [5, 6]
+
+
+def test_empty_padding_is_no_field(shoal):
+    fields = "[('a', [('', '|V0'), ('b', '<u4')], (100000,))]"
+    header = with_header(f"{{'descr': {fields}, 'fortran_order': False, 'shape': (1,)}}")
+    Path("in.npy").write_bytes(header + np.arange(100000, dtype="<u4").tobytes())
+    got = pass_through(shoal, "struct S { uint a[100000]; }; buffer B { S x[]; };")
+    assert np.array_equal(got.ravel(), np.arange(100000))
