@@ -89,7 +89,7 @@ static translation run_front_end(compiler *c, const shoal_kernel_desc *desc, con
     } else {
         glsl_compile(c, input, env, &result);
         if (result.status == SHOAL_OK)
-            result.status = spirv_mend_conversions(&c->memory, result.code, &result.code);
+            result.status = spirv_mend(&c->memory, result.code, &result.code);
         if (result.status == SHOAL_OK)
             validate(c, result.code.words, result.code.count * sizeof(uint32_t), env, &result);
     }

@@ -38,6 +38,17 @@ TEST(used_bindings_are_numbered_from_zero_and_the_rest_go)
     assert_null(strstr(text, "%idle"));
 }
 
+TEST(what_is_coherent_and_volatile_is_decorated_coherent_once)
+{
+    const char *text = disassemble(
+        code_of(module_of(.source = GLSL("") ONE_THREAD
+                          "layout(binding = 0) coherent volatile buffer B { uint i; };\n"
+                          "void main() { i++; }")));
+    const char *first = strstr(text, "0 Coherent");
+    assert_non_null(first);
+    assert_null(strstr(first + 1, "0 Coherent"));
+}
+
 TEST(no_specialisation_is_left_to_the_driver)
 {
     shoal_module *module = module_of(
@@ -300,6 +311,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         MODULE_TEST(used_bindings_are_numbered_from_zero_and_the_rest_go),
+        MODULE_TEST(what_is_coherent_and_volatile_is_decorated_coherent_once),
         MODULE_TEST(no_specialisation_is_left_to_the_driver),
         MODULE_TEST(indices_that_are_plainly_in_range_go_unchecked),
         MODULE_TEST(indices_that_may_be_one_too_many_are_checked),

@@ -12,8 +12,9 @@
 bool spirv_has_magic(const void *bytes, size_t size);
 
 /* For glslang's output, before it is validated. Version 12 converts a storage-only 8- or 16-bit
- * value to its own type, which is not valid; this makes that a copy. */
-shoal_status spirv_mend_conversions(arena *memory, spirv_code code, spirv_code *result);
+ * value to its own type, which is not valid; this makes that a copy. It also decorates what is
+ * `coherent volatile` with Coherent twice, which later validators refuse. */
+shoal_status spirv_mend(arena *memory, spirv_code code, spirv_code *result);
 
 /* Checks SPIR-V that a user supplies, which need not be aligned, and copies it in the host's byte
  * order. Every other step takes only valid code. */
