@@ -1,6 +1,7 @@
 """Shoal through Python. WORK.python is shoal-bench's WORK, but allocates its results."""
 
 import sys
+import time
 from collections.abc import Callable
 from itertools import cycle
 from pathlib import Path
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from timing import CHAIN_SIZE, RING, STEPS, Bench
 
 KERNELS = Path(__file__).parent / "kernels"
+WAKE_SECONDS = 0.3
 HALF = 1 << 31
 ROTATED_BYTES = 128 << 20
 
@@ -58,6 +60,18 @@ ON_NUMPY: dict[str, Callable[[Host], Any]] = {
     "select": lambda x: shoal.select(x, ("<", HALF)),
     "sort": shoal.sort,
 }
+
+
+def wake() -> None:
+    """A GPU's clocks fall while the host prepares inputs, so load it until they are back up."""
+    device = shoal.default_device()
+    if device.info.kind == "software":
+        return
+    load, end = shoal.zeros(1 << 24, np.uint32), time.perf_counter() + WAKE_SECONDS
+    while time.perf_counter() < end:
+        for _ in range(16):
+            shoal.map(load, "x + 1u", out=load)
+        device.finish()
 
 
 def time_round_trip(bench: Bench) -> None:
@@ -115,6 +129,7 @@ def time_on_device(bench: Bench, name: str, words: Host, indices: Host) -> None:
     data, beside = shape(words), shoal.array(indices)
     first = shoal.array(data)
     copies = cycle([first.copy() for _ in range(np.clip(ROTATED_BYTES // data.nbytes, 1, 512))])
+    wake()
     bench.measure(
         f"{name}.python",
         len(data),
