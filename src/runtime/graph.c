@@ -3,11 +3,8 @@
 
 #include "runtime/buffer.h"
 
-static void graph_release(void *object)
+static void graph_free(shoal_graph *graph)
 {
-    shoal_graph *graph = object;
-    if (--graph->references > 0)
-        return;
     shoal_device *device = graph->device;
     for (graph_variant *variant = graph->variants; variant < graph->variants + GRAPH_VARIANTS;
          variant++) {
@@ -22,6 +19,13 @@ static void graph_release(void *object)
     text_free(&graph->state);
     free(graph);
     device_release(device);
+}
+
+static void graph_release(void *object)
+{
+    shoal_graph *graph = object;
+    if (--graph->references == 0)
+        graph_free(graph);
 }
 
 void shoal_graph_destroy(shoal_graph *graph)
@@ -156,7 +160,7 @@ static shoal_status end_recording(shoal_stream *stream, shoal_graph **result)
     if (status == SHOAL_OK)
         *result = graph;
     else
-        graph_release(graph);
+        graph_free(graph);
     return status;
 }
 
