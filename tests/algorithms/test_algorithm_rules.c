@@ -3,7 +3,9 @@
 
 #include "algorithms/columns.h"
 
+#if SHOAL_WITH_VULKAN
 #include <shoal/vulkan.h>
+#endif
 
 static const shoal_predicate positive = {SHOAL_GREATER, {SHOAL_U32}};
 
@@ -109,6 +111,8 @@ TEST(a_count_past_its_view_is_kept_within_it_and_reported)
                    shoal_reduce(queue, &(shoal_reduce_desc){counted, .result = &result}));
 }
 
+#if SHOAL_WITH_VULKAN
+/* tests/gl has the same for an application's OpenGL buffer. */
 TEST(a_wrapped_buffer_may_end_inside_a_vector)
 {
     if (shoal_device_get_info(gpu)->backend != SHOAL_BACKEND_VULKAN)
@@ -125,6 +129,7 @@ TEST(a_wrapped_buffer_may_end_inside_a_vector)
     assert_u32s(shoal_slice(all, 6, 2), 7, 8);
     shoal_buffer_destroy(wrapped);
 }
+#endif
 
 TEST(a_view_past_the_binding_limit_is_reached_by_address_or_refused)
 {
@@ -223,7 +228,9 @@ int main(void)
         COLUMN_TEST(short_and_read_only_outputs_are_refused),
         COLUMN_TEST(harmful_overlap_is_refused_and_disjoint_ranges_of_one_buffer_work),
         COLUMN_TEST(a_count_past_its_view_is_kept_within_it_and_reported),
+#if SHOAL_WITH_VULKAN
         COLUMN_TEST(a_wrapped_buffer_may_end_inside_a_vector),
+#endif
         COLUMN_TEST(a_view_past_the_binding_limit_is_reached_by_address_or_refused),
         COLUMN_TEST(a_chain_passes_its_counts_on_the_device),
         COLUMN_TEST(a_rehearsed_loop_runs_nothing_and_then_allocates_nothing),
