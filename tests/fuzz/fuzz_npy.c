@@ -1,8 +1,8 @@
 /* The command line's .npy files and numbers. Seeds: files from numpy.save(). The option
  * -close_fd_mask=2 hides the messages. */
+#include "../../cli/npy.h"
+#include "../../cli/numbers.h"
 #include "fuzz.h"
-#include "npy.h"
-#include "numbers.h"
 
 #include <string.h>
 

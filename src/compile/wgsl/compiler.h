@@ -8,7 +8,6 @@
 
 /* The depths bound every recursion in the compiler. The counts keep within SPIR-V's own limits. */
 enum {
-    MAX_SOURCE_BYTES = 64 << 20,
     MAX_TOKEN_BYTES = 4096,
     MAX_STATEMENT_DEPTH = 512, /* Each `else if` counts as a level. */
     MAX_BRACKET_DEPTH = 256,

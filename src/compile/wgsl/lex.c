@@ -278,8 +278,6 @@ void lex_more(lexer *l)
 void lex_start(lexer *l, compiler *c)
 {
     size_t size = c->request->size;
-    if (size > MAX_SOURCE_BYTES)
-        reject(c, NOWHERE, "the source is longer than %d MiB", MAX_SOURCE_BYTES >> 20);
     const char *text = arena_substring(c->memory, c->request->text, size);
     *l = (lexer){c, text, text + size, text};
     array_reserve_in(c->memory, &l->tokens, 64);

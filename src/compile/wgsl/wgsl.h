@@ -18,7 +18,7 @@ typedef struct wgsl_request {
     /* The assembled UTF-8 text, with the byte-order mark, #include and #if dealt with already. It
      * need not end in a null character. The caller maps offsets to file, line and column. */
     const char *text;
-    size_t size;
+    size_t size; /* At most MAX_SOURCE_BYTES. */
 
     /* Only entry_point, constants, unchecked, uninitialized_shared and subgroup_size count. */
     const shoal_kernel_desc *desc;
