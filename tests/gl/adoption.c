@@ -327,6 +327,59 @@ TEST(a_stream_that_another_thread_destroys_still_finishes_its_work)
     shoal_buffer_destroy(buffer);
 }
 
+/* A software driver gives the right results without barriers, so the calls are watched. */
+static struct {
+    GLbitfield since_dispatch;
+    GLbitfield before_dispatch; /* These two are of the latest. */
+    GLbitfield before_copy;
+} barriers;
+
+static void APIENTRY watched_barrier(GLbitfield bits)
+{
+    barriers.since_dispatch |= bits;
+    glMemoryBarrier(bits);
+}
+
+static void APIENTRY watched_dispatch(GLuint x, GLuint y, GLuint z)
+{
+    barriers.before_dispatch = barriers.since_dispatch;
+    barriers.since_dispatch = 0;
+    glDispatchCompute(x, y, z);
+}
+
+static void APIENTRY watched_copy(GLenum from, GLenum to, GLintptr from_offset, GLintptr to_offset,
+                                  GLsizeiptr size)
+{
+    barriers.before_copy = barriers.since_dispatch;
+    glCopyBufferSubData(from, to, from_offset, to_offset, size);
+}
+
+static shoal_gl_function *load_watched(const char *name)
+{
+    if (strcmp(name, "glMemoryBarrier") == 0)
+        return (shoal_gl_function *)watched_barrier;
+    if (strcmp(name, "glDispatchCompute") == 0)
+        return (shoal_gl_function *)watched_dispatch;
+    if (strcmp(name, "glCopyBufferSubData") == 0)
+        return (shoal_gl_function *)watched_copy;
+    return eglGetProcAddress(name);
+}
+
+TEST(a_barrier_of_the_right_kind_follows_a_dispatch)
+{
+    shoal_device_close(gpu);
+    assert_ok(shoal_gl_device_adopt(load_watched, NULL, &gpu));
+    stream = shoal_device_stream(gpu);
+    use_kernel(TRIPLE);
+    shoal_view words = make_view(2, NULL);
+    assert_ok(triple(words));
+    assert_ok(triple(words));
+    assert_ok(shoal_copy(stream, shoal_slice(words, 0, 1), shoal_slice(words, 1, 1)));
+    assert_ok(shoal_finish(stream));
+    assert_true(barriers.before_dispatch & GL_SHADER_STORAGE_BARRIER_BIT);
+    assert_true(barriers.before_copy & GL_BUFFER_UPDATE_BARRIER_BIT);
+}
+
 TEST(what_cannot_be_wrapped_is_refused_by_cause)
 {
     GLuint name = host_make_buffer(NULL, 1024);
@@ -378,6 +431,7 @@ int main(void)
         ADOPTED(bindings_and_error_flags_are_left_as_they_were_found),
         ADOPTED(another_thread_may_compile_and_is_refused_the_context_without_harm),
         ADOPTED(a_stream_that_another_thread_destroys_still_finishes_its_work),
+        ADOPTED(a_barrier_of_the_right_kind_follows_a_dispatch),
         ADOPTED(what_cannot_be_wrapped_is_refused_by_cause),
         ADOPTED(a_device_with_its_own_context_leaves_the_application_s_current),
     };
