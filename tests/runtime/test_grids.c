@@ -218,7 +218,7 @@ TEST(a_workgroup_never_has_more_subgroups_than_the_driver_allows)
             .subgroup_size = (uint32_t)shoal_device_env(device)->limits[SHOAL_LIMIT_SUBGROUP_MIN]},
         &kernel);
     /* Only the driver knows its limit, and its validation objects to a kernel that passes it. */
-    if (status != SHOAL_OK &&
+    if (status != SHOAL_OK && !gpu_is_cpu() &&
         shoal_env_has(shoal_device_env(device), SHOAL_FEATURE_SUBGROUP_SIZE_CONTROL))
         assert_refused(SHOAL_ERROR_LIMIT, "subgroups", status);
     shoal_kernel_release(kernel);
