@@ -148,6 +148,6 @@ shoal_status one_call(shoal_stream *host_stream, algorithm_id id, const void *de
     call->needs_driver = list_arrays(call, id, &self.desc);
     settle_uses(call, id == ALGORITHM_sort && view_given(self.desc.sort.offsets));
     bool wide = call->array_count && type_is_wide(call->arrays->member->type);
-    call->kind = (2 * id + wide) * ARRAY_CLASSES + call->array_count % ARRAY_CLASSES;
+    call->kind = (2 * id + wide) * ARRAY_CLASSES + (unsigned)call->array_count % ARRAY_CLASSES;
     return host_call_run(host_stream, call);
 }

@@ -28,8 +28,10 @@ static inline word *key_at(sort_layout layout, sort_items items, size_t index)
 
 static sort_items items_from(sort_layout layout, sort_items items, size_t index)
 {
-    return (sort_items){key_at(layout, items, index),
-                        items.values ? (uint8_t *)items.values + index * value_size(layout) : NULL};
+    items.keys = key_at(layout, items, index);
+    if (value_size(layout))
+        items.values = (uint8_t *)items.values + index * value_size(layout);
+    return items;
 }
 
 SPECIALISED void move_item(sort_layout layout, sort_items to, size_t place, sort_items from,
@@ -38,7 +40,7 @@ SPECIALISED void move_item(sort_layout layout, sort_items to, size_t place, sort
     size_t size = value_size(layout);
     memcpy(key_at(layout, to, place), key_at(layout, from, index),
            key_stride(layout) * sizeof(word));
-    if (size)
+    if (layout == LAYOUT_VALUES_32 || layout == LAYOUT_VALUES_64)
         memcpy((uint8_t *)to.values + place * size, (uint8_t *)from.values + index * size, size);
 }
 
@@ -46,7 +48,7 @@ static void copy_items(sort_layout layout, sort_items to, sort_items from, size_
 {
     if (to.keys != from.keys)
         memcpy(to.keys, from.keys, length * key_stride(layout) * sizeof(word));
-    if (from.values && to.values != from.values)
+    if (from.values && to.values && to.values != from.values)
         memcpy(to.values, from.values, length * value_size(layout));
 }
 

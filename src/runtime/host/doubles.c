@@ -71,7 +71,7 @@ shoal_status shoal_read_f64(shoal_stream *stream, shoal_view from, double *data)
     if (from.length)
         REQUIRE(data);
     if (from.count_buffer) {
-        uint32_t count;
+        uint32_t count = 0;
         TRY(read_bytes(stream, view_count(from), &count));
         TRY(view_apply_count(&from, count));
     }
