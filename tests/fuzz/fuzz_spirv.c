@@ -15,9 +15,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
                                      64, UINT16_MAX, INT32_MAX, 1U << 31, UINT32_MAX};
     uint32_t word;
     size_t count = size / sizeof word;
-    if (!spirv_has_magic(data, size))
+    if (count < 2 || !spirv_has_magic(data, size))
         return LLVMFuzzerMutate(data, size, most);
-    size_t at = (size_t)rand_r(&seed) % count, pick = (size_t)rand_r(&seed);
+    size_t at = 1 + (size_t)rand_r(&seed) % (count - 1), pick = (size_t)rand_r(&seed);
     int way = rand_r(&seed) % 3;
     memcpy(&word, data + (way == 0 ? (at + pick % 32) % count : at) * sizeof word, sizeof word);
     if (way)

@@ -405,6 +405,22 @@ TEST(an_integer_type_is_signed_or_unsigned)
                    module_status(shoal_env_widest(), SPIRV_SOURCE(code)));
 }
 
+TEST(a_texture_takes_no_atomics)
+{
+    spirv_code code = assemble(
+        "OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main \"main\" "
+        "OpExecutionMode %main LocalSize 1 1 1 OpDecorate %a DescriptorSet 0 OpDecorate %a Binding "
+        "0 "
+        "%void = OpTypeVoid %fn = OpTypeFunction %void %uint = OpTypeInt 32 0 "
+        "%pair = OpTypeVector %uint 2 %zero = OpConstant %uint 0 %at = OpConstantNull %pair "
+        "%image = OpTypeImage %uint 2D 0 0 0 1 R32ui %texel_ptr = OpTypePointer Image %uint "
+        "%ptr = OpTypePointer UniformConstant %image %a = OpVariable %ptr UniformConstant "
+        "%main = OpFunction %void None %fn %1 = OpLabel "
+        "%2 = OpImageTexelPointer %texel_ptr %a %at %zero OpReturn OpFunctionEnd");
+    assert_refused(SHOAL_ERROR_COMPILE, "the SPIR-V is not valid",
+                   module_status(shoal_env_widest(), SPIRV_SOURCE(code)));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -423,6 +439,7 @@ int main(void)
         MODULE_TEST(features_come_from_capabilities_instructions_and_layouts),
         MODULE_TEST(a_kernel_past_a_limit_is_refused_with_the_need_and_the_limit),
         MODULE_TEST(an_integer_type_is_signed_or_unsigned),
+        MODULE_TEST(a_texture_takes_no_atomics),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,6 +17,9 @@
 
 enum { IR_HEADER_WORDS = 5 };
 
+/* An operand of OpTypeImage, and its value for a storage image. */
+enum { IR_IMAGE_SAMPLED = 5, IR_WITHOUT_SAMPLER = 2 };
+
 /* For a member's index: the object itself. */
 #define IR_WHOLE UINT32_MAX
 

@@ -42,12 +42,11 @@ ir_resource *ir_find_resources(ir_module *m, size_t *count)
 
 shoal_binding_kind ir_binding_kind(ir_module *m, const ir_inst *variable)
 {
-    enum { IMAGE_SAMPLED_OPERAND = 5, WITHOUT_SAMPLER = 2 };
     const ir_inst *type = ir_binding_type(m, variable);
     switch (type->op) {
     case SpvOpTypeImage:
-        return type->args[IMAGE_SAMPLED_OPERAND] == WITHOUT_SAMPLER ? SHOAL_BINDING_STORAGE_IMAGE
-                                                                    : SHOAL_BINDING_TEXTURE;
+        return type->args[IR_IMAGE_SAMPLED] == IR_WITHOUT_SAMPLER ? SHOAL_BINDING_STORAGE_IMAGE
+                                                                  : SHOAL_BINDING_TEXTURE;
     case SpvOpTypeSampler:
         return SHOAL_BINDING_SAMPLER;
     case SpvOpTypeSampledImage:

@@ -152,8 +152,15 @@ static void read_instruction(finder *f, const ir_inst *inst)
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
     case SpvOpPtrAccessChain:
-    case SpvOpImageTexelPointer:
     case SpvOpArrayLength:
+        mark(f, args[0], SHOAL_ACCESS_NONE);
+        break;
+    case SpvOpImageTexelPointer:
+        /* Vulkan has atomics only on storage images, which the validator does not check. */
+        if (ir_pointee(f->m, args[0])->args[IR_IMAGE_SAMPLED] != IR_WITHOUT_SAMPLER)
+            ir_fail(f->m, SHOAL_ERROR_COMPILE,
+                    "the SPIR-V is not valid: %%%u points into an image that is not for storage",
+                    inst->id);
         mark(f, args[0], SHOAL_ACCESS_NONE);
         break;
     case SpvOpCopyObject:
