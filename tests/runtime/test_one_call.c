@@ -2,7 +2,6 @@
 #include "support/device.h"
 
 #include "kernels.h"
-#include "runtime/builtin.h"
 #include "runtime/host/costs.h"
 
 #include <float.h>
@@ -323,14 +322,14 @@ TEST(doubles_are_rounded_to_floats_and_overflow_is_reported)
                   shoal_array(SHOAL_U32, &(uint32_t){2}, 1));
 }
 
-/* The shared device stays open, and LeakSanitizer takes lavapipe's live pipelines for leaks. */
-static void empty_the_shared_device(void)
+/* LeakSanitizer takes parts of a live lavapipe device for leaks, so this gives back the process's
+ * own reference as well. */
+static void close_the_shared_device(void)
 {
     shoal_device *shared;
     shoal_host_trim();
     assert_ok(shoal_device_shared(&shared));
-    builtins_clear(shared);
-    shoal_device_clear_kernels(shared);
+    shoal_device_close(shared);
     shoal_device_close(shared);
 }
 
@@ -353,6 +352,6 @@ int main(void)
         DEVICE_TEST(doubles_are_rounded_to_floats_and_overflow_is_reported),
     };
     int failed = cmocka_run_group_tests(first, NULL, NULL) + RUN_DEVICE_TESTS(tests);
-    empty_the_shared_device();
+    close_the_shared_device();
     return failed;
 }
