@@ -20,7 +20,7 @@ ROTATED_BYTES = 128 << 20
 def mix(x: Array) -> Array:
     x = (x ^ x >> 16) * np.uint32(0x7FEB352D)
     x = (x ^ x >> 15) * np.uint32(0x846CA68B)
-    return x ^ x >> 16
+    return np.asarray(x ^ x >> 16)
 
 
 def noise(i: Array) -> Array:
@@ -37,7 +37,7 @@ def floats(i: Array) -> Array:
 
 def wide(i: Array) -> Array:
     words = noise(i)
-    return words.astype(np.uint64) << 32 | mix(words)
+    return np.asarray(words.astype(np.uint64) << 32 | mix(words))
 
 
 def sums(_: Array) -> Iterator[Way]:
