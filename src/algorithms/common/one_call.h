@@ -5,11 +5,12 @@
 #include "runtime/stream.h"
 
 /* Each function, and the shoal_NAME_desc that it takes. */
-#define EACH_ALGORITHM(X)                                                                      \
-    X(reduce, reduce)                                                                          \
-    X(argmin, extreme) X(argmax, extreme) X(scan, scan) X(select, select) X(partition, select) \
-        X(unique, unique) X(run_length, run_length) X(mask, mask) X(histogram, histogram)      \
-            X(map, map) X(zip, zip) X(gather, gather) X(sort, sort)
+/* clang-format off */
+#define EACH_ALGORITHM(X) \
+    X(reduce, reduce) X(argmin, extreme) X(argmax, extreme) X(scan, scan) \
+    X(select, select) X(partition, select) X(unique, unique) X(run_length, run_length) \
+    X(mask, mask) X(histogram, histogram) X(map, map) X(zip, zip) X(gather, gather) X(sort, sort)
+/* clang-format on */
 
 #define ALGORITHM_ID(name, desc) ALGORITHM_##name,
 typedef enum algorithm_id { EACH_ALGORITHM(ALGORITHM_ID) ALGORITHM_COUNT } algorithm_id;

@@ -226,7 +226,7 @@ void vk_disconnect(backend_driver *base)
     vk_driver *driver = CONTAINER_OF(base, vk_driver, base);
     if (driver->messenger)
         driver->vkDestroyDebugUtilsMessengerEXT(driver->instance, driver->messenger, NULL);
-    if (driver->instance && !driver->adopted.device)
+    if (driver->vkDestroyInstance && !driver->adopted.device)
         driver->vkDestroyInstance(driver->instance, NULL);
     arena_free(&driver->memory);
     free(driver);
