@@ -7,7 +7,13 @@
 // ROWS   in a team's run
 // GUESS  0; or 1 if take_place() may guess, and the caller checks; or 2 to guess wrongly, for tests
 
+// Beside values, a scan by plain shuffles is up to a fifth quicker on Hopper than one by subgroup sums.
 #define GROUP_NAME tile_values
+#if VALUE_WORDS
+#define GROUP_VALUE uint
+#define GROUP_COMBINE add
+#define GROUP_IDENTITY 0u
+#endif
 #include "algorithms/common/group.glsl"
 
 #define TEAM (THREAD / TEAM_SIZE)
