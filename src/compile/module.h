@@ -16,6 +16,7 @@ struct shoal_module {
     shoal_reflection reflection;
     const char *label;
     bool unchecked;
+    bool keep_loops;
     uint32_t subgroup_size;
 
     const char *source;

@@ -96,6 +96,11 @@ TEST(counted_loops_that_ask_for_it_are_unrolled_and_the_rest_stay_loops)
     assert_ok(translate(source, 430, &glsl));
     assert_int_equal(count_of("for (", glsl->source) + count_of("while (", glsl->source), 4);
     shoal_glsl_destroy(glsl);
+
+    shoal_kernel *kept = make_kernel(&(shoal_kernel_desc){.source = source, .keep_loops = true});
+    assert_ok(shoal_glsl_create(shoal_kernel_module(kept), 430, &glsl));
+    assert_int_equal(count_of("for (", glsl->source) + count_of("while (", glsl->source), 8);
+    shoal_glsl_destroy(glsl);
 }
 
 TEST(a_buffer_with_gaps_keeps_its_layout_in_loads_stores_atomics_and_its_length)

@@ -62,9 +62,9 @@ static const family *family_of(const shoal_device *device)
     return device->info.vendor_id == VENDOR_NVIDIA ? &nvidia : &other_hardware;
 }
 
-/* Through NVIDIA's OpenGL driver (580), for a cause that is not known, the kernels sort wrongly with
- * subgroups, and move values wrongly where a workgroup takes more than one tile. So there they are
- * those of the least device, with a tile each. */
+/* Through NVIDIA's OpenGL driver (580), the kernels sort wrongly with subgroups or with their loops
+ * unrolled. The same text is right on Mesa, and the cause is not known. So there they are those of
+ * the least device, with their loops kept. */
 static bool keeps_to_least(const shoal_device *device)
 {
     shoal_backend api = device->info.backend;
@@ -184,8 +184,8 @@ sort_tuning sort_tune(const shoal_device *device, const sort_job *job)
         .survey_columns = column_for_each_bank ? 32 : 8,
         .polls = is_forced(device, FORCE_FALLBACK) ? 0 : kind->polls,
         .groups = kind->groups_per_unit * pass_compute_units(device),
-        .rounds = keeps_to_least(device) ? 1 : kind->rounds,
+        .rounds = kind->rounds,
         .values_apart = values_apart,
-        .without_subgroups = subgroup_size(device) == 0,
+        .is_plain = keeps_to_least(device),
     };
 }
