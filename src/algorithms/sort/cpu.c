@@ -24,6 +24,9 @@ enum { COST = 48, PIVOT_COST = 16 };
 #define BUCKET_BYTES (64 * KIB)
 #define CACHED_BYTES (512 * KIB)
 
+/* Fewer threads do not win back the passes that it costs to split what fits in a cache. */
+enum { LEAST_SPLITTING_THREADS = 4 };
+
 enum { TILE = 1 << 13, LEAST_DIGIT_BITS = 6, PARTS_PER_THREAD = 2 };
 
 /* Items that are yet to be sorted among themselves. */
@@ -189,7 +192,8 @@ static void sort_bucket(bucket of, bool encodes, crew threads)
     if (length == 0)
         return;
     threads = crew_for_bytes(threads, length * COST);
-    bool whole = threads.count == 1 && length * (work->key_size + work->value_size) <= CACHED_BYTES;
+    bool whole = threads.count < LEAST_SPLITTING_THREADS &&
+                 length * (work->key_size + work->value_size) <= CACHED_BYTES;
     uint64_t varying = encodes || !whole ? varying_bits(of, encodes, threads) : 0;
     if (whole)
         finish(&of, (portion){0, length});
