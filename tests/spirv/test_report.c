@@ -67,6 +67,34 @@ TEST(numbers_and_vectors_are_formatted_as_c_does)
         "(1.0, 2.0, 3.0) -1, 2|(2.0, 2.0, 3.0) -1, 2|");
 }
 
+TEST(each_replay_of_a_graph_prints_once)
+{
+    shoal_kernel *talker =
+        make_talker(PRINTING("") ONE_THREAD "layout(push_constant) uniform P { uint n; };\n"
+                                            "void main() { debugPrintfEXT(\"%u\", n); }");
+    /* A short graph is copied into the stream, and a long one is submitted whole. */
+    for (uint64_t length = 1; length <= 12; length += 11) {
+        output heard = {0};
+        shoal_graph *graph;
+        assert_ok(
+            shoal_stream_set_printer(queue, &(shoal_printer){hear, count_dropped, &heard, 256}));
+        assert_ok(shoal_graph_begin(queue));
+        for (uint64_t i = 0; i < length; i++)
+            assert_ok(shoal_dispatch(
+                queue, talker, &(shoal_launch){.threads = {1}, SHOAL_ARGS(shoal_arg_u32("n", 1))}));
+        assert_ok(shoal_graph_end(queue, &graph));
+        for (int i = 0; i < 10; i++) {
+            assert_ok(shoal_graph_set(graph, NULL, shoal_arg_u32("n", i < 9 ? 1 : 100)));
+            assert_ok(shoal_graph_replay(queue, graph));
+        }
+        assert_ok(shoal_stream_set_printer(queue, NULL));
+        assert_ok(shoal_finish(queue));
+        shoal_graph_destroy(graph);
+        assert_int_equal(heard.messages, 10 * length);
+        assert_int_equal(heard.sum, 109 * length);
+    }
+}
+
 TEST(values_of_every_width_are_printed_whole)
 {
     static const char doubles[] = PRINTING("") ONE_THREAD
@@ -195,6 +223,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(numbers_and_vectors_are_formatted_as_c_does),
+        DEVICE_TEST(each_replay_of_a_graph_prints_once),
         DEVICE_TEST(values_of_every_width_are_printed_whole),
         DEVICE_TEST(wgsl_prints_in_the_same_way),
         DEVICE_TEST(every_message_is_either_printed_or_counted),
