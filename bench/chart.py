@@ -35,7 +35,7 @@ PANELS = [
     Panel("Against CUB, 2^20 items", "cub", 100, [Bar(w, w, 1 << 20) for w in ALGORITHMS]),
     Panel("Against CUB, 2^24 items", "cub", 100, [Bar(w, w, 1 << 24) for w in ALGORITHMS]),
 ]
-PANEL_WIDTH, LABEL_WIDTH, BAR_WIDTH, ROW_HEIGHT, TOP = 290, 118, 120, 22, 56
+PANEL_WIDTH, LABEL_WIDTH, BAR_WIDTH, ROW_HEIGHT, TOP = 300, 128, 120, 22, 56
 
 
 def text(x: float, y: float, words: str, attributes: str = "") -> str:
