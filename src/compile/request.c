@@ -6,10 +6,11 @@
 #include "compile/spirv/spirv.h"
 
 /* The descriptor's members that are plain numbers. A compile sees no member that is not here. */
-#define PLAIN_OPTIONS(X)                                                             \
-    X(language)                                                                      \
-    X(glsl_version) X(unchecked) X(uninitialized_shared) X(narrow_f64) X(keep_loops) \
-        X(subgroup_size)
+/* clang-format off */
+#define PLAIN_OPTIONS(X) \
+    X(language) X(glsl_version) X(unchecked) X(uninitialized_shared) X(narrow_f64) X(keep_loops) \
+    X(subgroup_size)
+/* clang-format on */
 
 #define PUT_OPTION(name) record_put_number(key, desc->name);
 #define HAS_OPTION(name) || desc->name
