@@ -85,7 +85,9 @@ def test_selections_give_masks_indices_values_and_the_rest(put):
 def test_runs_and_histograms_count_alike(put):
     distinct, counts = np.unique(X, return_counts=True)
     assert_array_equal(shoal.unique(put(np.sort(X))), distinct)
-    assert_array_equal(shoal.run_length(put(np.sort(X))), (distinct, counts))
+    values, lengths = shoal.run_length(put(np.sort(X)))
+    assert_array_equal(values, distinct)
+    assert_array_equal(lengths, counts)
     assert_array_equal(shoal.histogram(put(X), 10, (-50, 50)), np.bincount((X + 50) // 10))
     assert list(shoal.histogram(put([0.1, 0.6, 0.7, 1], np.float32), 2, (0, 1))) == [1, 2]
 

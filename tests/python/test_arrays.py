@@ -34,7 +34,7 @@ def test_indices_read_and_write_as_in_numpy(key):
     x, expected = shoal.array(GRID), GRID.copy()
     assert np.shape(x[key]) == np.shape(GRID[key])
     assert_array_equal(x[key], GRID[key])
-    for value in (-7, -GRID[key], shoal.array(2 * GRID[key])):
+    for value in (-7, -GRID[key], shoal.array((2 * GRID)[key])):
         x[key] = value
         expected[key] = np.asarray(value)
         assert_array_equal(x, expected)
