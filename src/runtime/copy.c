@@ -117,10 +117,7 @@ static shoal_status fill_on_device(shoal_stream *stream, shoal_view to, uint64_t
 
     TRY(fill_by_copies(stream, storage, to.offset, words_start, pattern));
     TRY(fill_by_copies(stream, storage, words_end, end, pattern));
-    command_range range =
-        allocation_range(storage, words_start, words_end - words_start, USAGE_COPY_WRITE);
-    return stream_record(stream, &(command){COMMAND_FILL, .ranges = &range, .range_count = 1,
-                                            .fill_word = (uint32_t)pattern});
+    return record_fill(stream, storage, words_start, words_end - words_start, (uint32_t)pattern);
 }
 
 static shoal_status fill_view(shoal_stream *stream, shoal_view to, shoal_scalar value)

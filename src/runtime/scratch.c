@@ -2,6 +2,7 @@
 
 #include "runtime/buffer.h"
 #include "runtime/stream.h"
+#include "runtime/transfer.h"
 
 /* A graph zeroes its ring on every replay, so its own is small. */
 #define RING_SIZE (4 * MIB)
@@ -44,8 +45,7 @@ static shoal_status grow_large(shoal_stream *stream, uint64_t size)
 
 static shoal_status zero(shoal_stream *stream, allocation *piece, uint64_t offset, uint64_t size)
 {
-    command_range range = allocation_range(piece, offset, align_up(size, 4), USAGE_COPY_WRITE);
-    return stream_record(stream, &(command){COMMAND_FILL, .ranges = &range, .range_count = 1});
+    return record_fill(stream, piece, offset, align_up(size, 4), 0);
 }
 
 static shoal_status prepare_ring(shoal_stream *stream)

@@ -58,6 +58,14 @@ shoal_status record_copy(shoal_stream *stream, allocation *to, uint64_t to_offse
     return stream_record(stream, &(command){COMMAND_COPY, .ranges = ranges, .range_count = 2});
 }
 
+shoal_status record_fill(shoal_stream *stream, allocation *to, uint64_t offset, uint64_t size,
+                         uint32_t word)
+{
+    command_range range = allocation_range(to, offset, size, USAGE_COPY_WRITE);
+    return stream_record(
+        stream, &(command){COMMAND_FILL, .ranges = &range, .range_count = 1, .fill_word = word});
+}
+
 shoal_status take_staging(shoal_stream *stream, heap_zone small_zone, uint64_t size,
                           allocation **piece)
 {

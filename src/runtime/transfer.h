@@ -23,6 +23,9 @@ uint8_t *idle_memory(const shoal_stream *stream, shoal_view view);
 
 shoal_status record_copy(shoal_stream *stream, allocation *to, uint64_t to_offset, allocation *from,
                          uint64_t from_offset, uint64_t size);
+/* `offset` and `size` are multiples of 4. */
+shoal_status record_fill(shoal_stream *stream, allocation *to, uint64_t offset, uint64_t size,
+                         uint32_t word);
 shoal_status record_upload(shoal_stream *stream, allocation *to, uint64_t offset,
                            const uint8_t *data, uint64_t size);
 
