@@ -143,7 +143,7 @@ static bool select_half(job *j)
         masks = make_input_from(j, SHOAL_U32, j->size, mask);
     } else {
         uint64_t middle = is_real(j) ? 0 : 1ULL << (8 * shoal_type_size(j->type) - 1);
-        desc.keep = (shoal_predicate){SHOAL_LESS, {j->type, {middle}}};
+        desc.keep = (shoal_predicate){SHOAL_COMPARE_LESS, {j->type, {middle}}};
     }
     while (next_call(j)) {
         desc.in = next_source(&in);

@@ -73,7 +73,7 @@ static arrays time_one_call(job *j, array_call *call)
     shoal_view in = shoal_array(SHOAL_U32, data.in, j->size);
     shoal_view out = shoal_array(SHOAL_U32, data.out, j->size);
     shoal_stream *host = shoal_host_stream((shoal_place)j->variant);
-    must(shoal_device_shared(&j->device));
+    must(shoal_device_open_shared(&j->device));
     shoal_device_close(j->device);
     j->stream = shoal_device_stream(j->device);
     if (j->variant != SHOAL_PLACE_CPU)

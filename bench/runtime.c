@@ -108,7 +108,7 @@ static bool long_kernel(job *j)
         double time = now_us() - start;
         if (j->variant & PROFILED) {
             shoal_profile *profile;
-            must(shoal_profile_collect(j->stream, &profile));
+            must(shoal_profiler_collect(j->stream, &profile));
             time = (double)profile->timings[0].last_ns / 1e3;
             shoal_profile_destroy(profile);
         }

@@ -94,7 +94,7 @@ static bool ready_kernels(const char *folder, unsigned salt, int variant)
     shoal_kernel *kernels[KERNELS];
     double start = now_us();
     for (unsigned i = 0; i < KERNELS; i++)
-        child_must((workers ? shoal_kernel_start : shoal_kernel_create)(
+        child_must((workers ? shoal_kernel_create_async : shoal_kernel_create)(
             device, &(shoal_kernel_desc){.source = sources[i]}, &kernels[i]));
     /* With a timeout the caller only waits, and so is not one worker more. */
     for (unsigned i = 0; i < KERNELS; i++)

@@ -29,11 +29,12 @@ static int find_word(const char *word, const char *const *words, size_t count)
 /* Each address mode holds from its axis on. */
 static bool parse_sampler(image_argument *a)
 {
-    static const char *const filters[] = {[SHOAL_LINEAR] = "linear", [SHOAL_NEAREST] = "nearest"};
-    static const char *const modes[] = {[SHOAL_CLAMP] = "clamp",
-                                        [SHOAL_REPEAT] = "repeat",
-                                        [SHOAL_MIRROR] = "mirror",
-                                        [SHOAL_BORDER] = "border"};
+    static const char *const filters[] = {
+        [SHOAL_FILTER_LINEAR] = "linear", [SHOAL_FILTER_NEAREST] = "nearest"};
+    static const char *const modes[] = {[SHOAL_ADDRESS_CLAMP] = "clamp",
+                                        [SHOAL_ADDRESS_REPEAT] = "repeat",
+                                        [SHOAL_ADDRESS_MIRROR] = "mirror",
+                                        [SHOAL_ADDRESS_BORDER] = "border"};
     shoal_sampler *s = &a->sampler;
     shoal_address *addresses[] = {&s->address_u, &s->address_v, &s->address_w};
     size_t axis = 0, filter_count = 0;

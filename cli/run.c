@@ -69,7 +69,7 @@ static plan make_plan(const options *parsed)
 static bool print_times(shoal_stream *stream)
 {
     shoal_profile *profile;
-    if (!succeeded(shoal_profile_collect(stream, &profile)))
+    if (!succeeded(shoal_profiler_collect(stream, &profile)))
         return false;
     fputs(profile->table, stderr);
     shoal_profile_destroy(profile);
@@ -83,7 +83,7 @@ static bool trace_file(shoal_stream *stream, const char *path, output *file)
     FILE *memory = open_memstream(&text, &size);
     if (!memory)
         return fail(path, "out of memory");
-    bool done = succeeded(shoal_profile_write_trace(stream, memory));
+    bool done = succeeded(shoal_profiler_write_trace(stream, memory));
     fclose(memory);
     adopt(text, 0);
     *file = (output){path, {{(unsigned char *)text, size}}};

@@ -19,7 +19,7 @@ static void sort_frame(shoal_stream *s, const scene *world, camera eye)
                                       shoal_arg_view("depths", world->depths))};
     CHECK(shoal_dispatch(s, world->cull, &launch));
     CHECK(shoal_select(s, &(shoal_select_desc){.in = world->depths,
-                                               .keep = {SHOAL_GREATER, shoal_f32(0)},
+                                               .keep = {SHOAL_COMPARE_GREATER, shoal_f32(0)},
                                                .out = world->keys,
                                                .out_indices = world->order,
                                                .out_count = world->count}));

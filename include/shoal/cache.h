@@ -13,8 +13,8 @@ typedef struct shoal_cache_desc {
     const char *folder;
     bool no_disk;          /* SHOAL_CACHE_DISABLE=1 in the environment does the same. */
     bool no_memory;        /* Keep nothing in memory but what the program holds. */
-    uint64_t disk_bytes;   /* The default is 256 MiB. */
-    uint64_t memory_bytes; /* For the modules, and for each device's kernels. Default: 32 MiB. */
+    uint64_t disk_limit;   /* In bytes. The default is 256 MiB. */
+    uint64_t memory_limit; /* For the modules, and for each device's kernels. Default: 32 MiB. */
     SHOAL_RESERVED(8);
 } shoal_cache_desc;
 

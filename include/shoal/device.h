@@ -95,7 +95,7 @@ SHOAL_API shoal_status shoal_device_open(const shoal_device_desc *desc, shoal_de
 /* Gives the process-wide device, opened with the defaults by the first call, and again after it
  * is lost. Each call takes a reference, which shoal_device_close() gives back; the device itself
  * stays open for the next caller. */
-SHOAL_API shoal_status shoal_device_shared(shoal_device **device);
+SHOAL_API shoal_status shoal_device_open_shared(shoal_device **device);
 
 /* Waits for queued work and closes the device. Its buffers, kernels and streams may still be
  * destroyed afterwards, and the driver is let go when the last of them is. */

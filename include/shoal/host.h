@@ -20,7 +20,7 @@ typedef enum shoal_place {
      * out of memory, the CPU finishes the call, unless that needs a driver. */
     SHOAL_PLACE_BEST,
     SHOAL_PLACE_CPU,   /* Native C, on the arrays themselves. No driver is loaded. */
-    SHOAL_PLACE_DEVICE /* shoal_device_shared(), through pooled buffers. */
+    SHOAL_PLACE_DEVICE /* shoal_device_open_shared(), through pooled buffers. */
 } shoal_place;
 
 /* Needs no destroying, and is only for the algorithms and the functions of this header. */

@@ -8,7 +8,7 @@
 /* What a device can do with a format. */
 typedef enum shoal_format_use {
     SHOAL_USE_TEXTURE = 1 << 0, /* Fetch from it, and sample it without blending. */
-    SHOAL_USE_FILTER = 1 << 1,  /* Sample it with SHOAL_LINEAR. */
+    SHOAL_USE_FILTER = 1 << 1,  /* Sample it with SHOAL_FILTER_LINEAR. */
     SHOAL_USE_STORAGE = 1 << 2
 } shoal_format_use;
 
@@ -53,25 +53,25 @@ typedef struct shoal_image_view {
     uint32_t layers; /* The default is the rest. */
 } shoal_image_view;
 
-typedef enum shoal_filter { SHOAL_LINEAR, SHOAL_NEAREST } shoal_filter;
+typedef enum shoal_filter { SHOAL_FILTER_LINEAR, SHOAL_FILTER_NEAREST } shoal_filter;
 
 /* What lies past an image's edge. */
 typedef enum shoal_address {
-    SHOAL_CLAMP,
-    SHOAL_REPEAT,
-    SHOAL_MIRROR,
-    SHOAL_BORDER /* Zeros. It needs SHOAL_FEATURE_SAMPLER_BORDER. */
+    SHOAL_ADDRESS_CLAMP,
+    SHOAL_ADDRESS_REPEAT,
+    SHOAL_ADDRESS_MIRROR,
+    SHOAL_ADDRESS_BORDER /* Zeros. It needs SHOAL_FEATURE_SAMPLER_BORDER. */
 } shoal_address;
 
 /* When a kernel's reference passes against a depth. */
 typedef enum shoal_depth_test {
-    SHOAL_NO_DEPTH_TEST,
-    SHOAL_PASS_LESS,
-    SHOAL_PASS_EQUAL,
-    SHOAL_PASS_LESS_EQUAL,
-    SHOAL_PASS_GREATER,
-    SHOAL_PASS_NOT_EQUAL,
-    SHOAL_PASS_GREATER_EQUAL
+    SHOAL_DEPTH_TEST_NONE,
+    SHOAL_DEPTH_TEST_LESS,
+    SHOAL_DEPTH_TEST_EQUAL,
+    SHOAL_DEPTH_TEST_LESS_EQUAL,
+    SHOAL_DEPTH_TEST_GREATER,
+    SHOAL_DEPTH_TEST_NOT_EQUAL,
+    SHOAL_DEPTH_TEST_GREATER_EQUAL
 } shoal_depth_test;
 
 /* A sampler is a plain value, with nothing to create or destroy. Zero is linear and clamped. */

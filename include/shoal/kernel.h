@@ -14,8 +14,9 @@ SHOAL_API void shoal_kernel_release(shoal_kernel *kernel);
 
 /* The same, but it only reads the source and leaves the rest to the device's workers, if it has
  * any. Every call that needs the kernel waits for it, and gives its failure if it has one. */
-SHOAL_API shoal_status shoal_kernel_start(shoal_device *device, const shoal_kernel_desc *desc,
-                                          shoal_kernel **kernel);
+SHOAL_API shoal_status shoal_kernel_create_async(shoal_device *device,
+                                                 const shoal_kernel_desc *desc,
+                                                 shoal_kernel **kernel);
 
 /* Gives how the compile ended, or SHOAL_ERROR_TIMEOUT. With SHOAL_FOREVER, a kernel that no worker
  * has reached yet is compiled on the calling thread. */
@@ -40,12 +41,12 @@ SHOAL_API shoal_module *shoal_kernel_module(shoal_kernel *kernel);
 SHOAL_API const shoal_reflection *shoal_kernel_reflection(shoal_kernel *kernel);
 
 /* Gives a reference to the device's cached kernel for `desc`, or NULL if it has none. */
-SHOAL_API shoal_status shoal_kernel_find(shoal_device *device, const shoal_kernel_desc *desc,
-                                         shoal_kernel **kernel);
+SHOAL_API shoal_status shoal_kernel_cache_find(shoal_device *device, const shoal_kernel_desc *desc,
+                                               shoal_kernel **kernel);
 
 /* Takes one kernel, or all that are ready, out of the device's cache. They stay valid. */
-SHOAL_API void shoal_kernel_evict(shoal_kernel *kernel);
-SHOAL_API void shoal_device_clear_kernels(shoal_device *device);
+SHOAL_API void shoal_kernel_cache_evict(shoal_kernel *kernel);
+SHOAL_API void shoal_kernel_cache_clear(shoal_device *device);
 
 typedef struct shoal_kernel_cache_info {
     uint64_t kernels;
@@ -55,6 +56,6 @@ typedef struct shoal_kernel_cache_info {
     SHOAL_RESERVED(4);
 } shoal_kernel_cache_info;
 
-SHOAL_API shoal_kernel_cache_info shoal_device_kernel_cache(shoal_device *device);
+SHOAL_API shoal_kernel_cache_info shoal_kernel_cache_get_info(shoal_device *device);
 
 #endif

@@ -26,7 +26,7 @@ SHOAL_API shoal_status shoal_scope_end(shoal_stream *stream);
 
 typedef struct shoal_timing {
     const char *name;
-    uint64_t count; /* All its samples since the last reset. */
+    uint64_t samples; /* All since the last reset. */
     uint64_t last_ns;
     uint64_t mean_ns;
     uint64_t median_ns;
@@ -43,7 +43,7 @@ typedef struct shoal_profile {
 
 /* Gives the times of the work that has finished. It neither submits nor waits, so call
  * shoal_finish() first to have them all. */
-SHOAL_API shoal_status shoal_profile_collect(shoal_stream *stream, shoal_profile **profile);
+SHOAL_API shoal_status shoal_profiler_collect(shoal_stream *stream, shoal_profile **profile);
 SHOAL_API void shoal_profile_destroy(shoal_profile *profile);
 
 /* The number of the latest events that a trace holds. */
@@ -51,6 +51,6 @@ SHOAL_API void shoal_profile_destroy(shoal_profile *profile);
 
 /* Writes the same work as a Chrome trace, which Perfetto opens. Beside the device's track, each
  * host thread has one with the device's compiles, transfers, submissions and waits. */
-SHOAL_API shoal_status shoal_profile_write_trace(shoal_stream *stream, FILE *file);
+SHOAL_API shoal_status shoal_profiler_write_trace(shoal_stream *stream, FILE *file);
 
 #endif

@@ -6,19 +6,20 @@
 
 #include "algorithm.h"
 
-/* Floats compare as in C: -0 equals +0, and a NaN passes only SHOAL_NOT_EQUAL. */
+/* Floats compare as in C: -0 equals +0, and a NaN passes only SHOAL_COMPARE_NOT_EQUAL. */
 typedef enum shoal_comparison {
-    SHOAL_NO_COMPARISON,
-    SHOAL_LESS,
-    SHOAL_LESS_EQUAL,
-    SHOAL_GREATER,
-    SHOAL_GREATER_EQUAL,
-    SHOAL_EQUAL,
-    SHOAL_NOT_EQUAL,
-    SHOAL_BETWEEN /* From `value` to `upper`, both included. */
+    SHOAL_COMPARE_NONE,
+    SHOAL_COMPARE_LESS,
+    SHOAL_COMPARE_LESS_EQUAL,
+    SHOAL_COMPARE_GREATER,
+    SHOAL_COMPARE_GREATER_EQUAL,
+    SHOAL_COMPARE_EQUAL,
+    SHOAL_COMPARE_NOT_EQUAL,
+    SHOAL_COMPARE_BETWEEN /* From `value` to `upper`, both included. */
 } shoal_comparison;
 
-/* A test of one element: a comparison, as in {SHOAL_GREATER, shoal_f32(0)}, or an expression. */
+/* A test of one element: a comparison, as in {SHOAL_COMPARE_GREATER, shoal_f32(0)}, or an
+ * expression. */
 typedef struct shoal_predicate {
     shoal_comparison comparison;
     shoal_scalar value; /* These two have the element's type. */

@@ -92,7 +92,7 @@ typedef struct shoal_vk_pipeline {
     VkPipelineLayout layout;
     VkDescriptorSetLayout set_layout;
     bool push_descriptors; /* The set is for vkCmdPushDescriptorSetKHR(). */
-    uint32_t push_constant_bytes;
+    uint32_t push_bytes;
 
     /* There is one more storage binding, which takes 32 zeroed bytes. The kernel prints, and that
      * is dropped; or the driver may cut its loops short, and then sets the first word. */
@@ -113,12 +113,12 @@ typedef struct shoal_vk_token shoal_vk_token;
  *
  * This submits the initial contents of new buffers and images to the device's queue. If the driver
  * runs out of memory midway, the command buffer must be reset. */
-SHOAL_API shoal_status shoal_vk_record(shoal_graph *graph, VkCommandBuffer commands,
-                                       shoal_vk_token **token);
+SHOAL_API shoal_status shoal_vk_graph_record(shoal_graph *graph, VkCommandBuffer commands,
+                                             shoal_vk_token **token);
 
 /* Call this when the command buffer has finished and will not run again. It delivers what kernels
  * printed, and reports a fault as a wait does. The token is gone in any case, and may be NULL. */
-SHOAL_API shoal_status shoal_vk_release(shoal_vk_token *token);
+SHOAL_API shoal_status shoal_vk_token_release(shoal_vk_token *token);
 
 /* These two take the application's timeline semaphores, and need SHOAL_FEATURE_TIMELINES. Both
  * submit what the stream has queued. */

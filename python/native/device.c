@@ -132,7 +132,7 @@ static device_object *default_device(void)
         return current;
     shoal_device *device;
     a_device_was_lost = false;
-    if (!CALL(shoal_device_shared(&device)))
+    if (!CALL(shoal_device_open_shared(&device)))
         return NULL;
     if (current && current->device == device)
         return current;

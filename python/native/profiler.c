@@ -33,12 +33,12 @@ static PyObject *timings(PyObject *module, PyObject *given)
     (void)module;
     device_object *device = parse_device(given);
     shoal_profile *profile;
-    if (!device || !CALL(shoal_profile_collect(device->stream, &profile)))
+    if (!device || !CALL(shoal_profiler_collect(device->stream, &profile)))
         return NULL;
     PyObject *pairs = PyList_New(0);
     for (size_t i = 0; pairs && i < profile->count; i++) {
         const shoal_timing *t = &profile->timings[i];
-        PyObject *fields = Py_BuildValue("KKKKKK", t->count, t->last_ns, t->mean_ns, t->median_ns,
+        PyObject *fields = Py_BuildValue("KKKKKK", t->samples, t->last_ns, t->mean_ns, t->median_ns,
                                          t->min_ns, t->max_ns);
         append(&pairs, Py_BuildValue("sN", t->name, make_record("Timing", fields)));
     }
@@ -56,7 +56,7 @@ static PyObject *trace(PyObject *module, PyObject *given)
     FILE *file = device ? open_memstream(&text, &size) : NULL;
     if (!file)
         return device ? PyErr_NoMemory() : NULL;
-    bool ok = CALL(shoal_profile_write_trace(device->stream, file));
+    bool ok = CALL(shoal_profiler_write_trace(device->stream, file));
     if (fclose(file) != 0 && ok)
         ok = PyErr_NoMemory();
     PyObject *bytes = ok ? PyBytes_FromStringAndSize(text, (Py_ssize_t)size) : NULL;

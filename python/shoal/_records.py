@@ -6,10 +6,11 @@ from typing import Any, Literal, NamedTuple, get_args
 import numpy as np
 
 
-class DeviceInfo(NamedTuple):
+@dataclass(frozen=True)
+class DeviceInfo:
     name: str
     backend: str
-    number: int
+    index: int
     """Among its back end's devices, as in the selector "vulkan:1"."""
     kind: str
     driver: str

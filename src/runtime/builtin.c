@@ -52,7 +52,7 @@ static shoal_status compile_variant(shoal_device *device, const builtin_variant 
         defines[desc.define_count++] = (shoal_define){shader->options[i], values[i]};
     }
     shoal_status status =
-        (in_background ? shoal_kernel_start : shoal_kernel_create)(device, &desc, kernel);
+        (in_background ? shoal_kernel_create_async : shoal_kernel_create)(device, &desc, kernel);
     free(snippets);
     return status;
 }

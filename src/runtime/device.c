@@ -114,7 +114,7 @@ void shoal_device_close(shoal_device *device)
     stream_discard(device->default_stream);
     owned_buffers_destroy(device);
     builtins_clear(device);
-    shoal_device_clear_kernels(device);
+    shoal_kernel_cache_clear(device);
     device_release(device);
 }
 
@@ -125,7 +125,7 @@ bool device_shared_is_open(void)
     return shared_is_open;
 }
 
-shoal_status shoal_device_shared(shoal_device **device)
+shoal_status shoal_device_open_shared(shoal_device **device)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static shoal_device *shared;

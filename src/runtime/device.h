@@ -65,7 +65,7 @@ shoal_status device_create(const backend *api, backend_driver *driver, uint32_t 
 shoal_status device_choose(const backend *const *apis, size_t api_count,
                            const shoal_device_desc *desc, shoal_device **device);
 
-/* Whether shoal_device_shared() has opened one. */
+/* Whether shoal_device_open_shared() has opened one. */
 bool device_shared_is_open(void);
 
 /* For a descriptor that leaves `workers` zero. */

@@ -106,12 +106,12 @@ static shoal_status bind_sampler(const shoal_device *device, const shoal_sampler
     uint64_t filter =
         max_u64(max_u64(sampler->mag_filter, sampler->min_filter), sampler->mip_filter);
     uint64_t address = max_u64(max_u64(sampler->address_u, sampler->address_v), sampler->address_w);
-    if (filter > SHOAL_NEAREST || address > SHOAL_BORDER ||
-        (size_t)sampler->depth_test > SHOAL_PASS_GREATER_EQUAL)
+    if (filter > SHOAL_FILTER_NEAREST || address > SHOAL_ADDRESS_BORDER ||
+        (size_t)sampler->depth_test > SHOAL_DEPTH_TEST_GREATER_EQUAL)
         return fail(SHOAL_ERROR_INVALID, "the sampler has a filter, address or depth test that is "
                                          "none of those in shoal/image.h");
-    if (address == SHOAL_BORDER && !device_has(device, SHOAL_FEATURE_SAMPLER_BORDER))
-        return fail(SHOAL_ERROR_UNSUPPORTED, "SHOAL_BORDER needs the feature %s",
+    if (address == SHOAL_ADDRESS_BORDER && !device_has(device, SHOAL_FEATURE_SAMPLER_BORDER))
+        return fail(SHOAL_ERROR_UNSUPPORTED, "SHOAL_ADDRESS_BORDER needs the feature %s",
                     shoal_feature_name(SHOAL_FEATURE_SAMPLER_BORDER));
     slot->sampler = sampler;
     return SHOAL_OK;
@@ -141,7 +141,8 @@ shoal_status image_slot_place(const shoal_device *device, argument_slot *slot, c
 static const shoal_sampler *sampler_for(const image_slot *slot)
 {
     static const shoal_sampler linear;
-    static const shoal_sampler nearest = {SHOAL_NEAREST, SHOAL_NEAREST, SHOAL_NEAREST};
+    static const shoal_sampler nearest = {SHOAL_FILTER_NEAREST, SHOAL_FILTER_NEAREST,
+                                          SHOAL_FILTER_NEAREST};
     /* Drivers hold a texture to its sampler even where the kernel only fetches from it. */
     if (!slot->samples)
         return &nearest;
@@ -154,16 +155,17 @@ static shoal_status check_pair(const shoal_image *image, const shoal_sampler *sa
     if (compares && !image->format->depth)
         return fail(SHOAL_ERROR_INVALID, "the kernel compares depths, but image '%s' is %s",
                     image->desc.label, image->format->name);
-    if (compares != (sampler->depth_test != SHOAL_NO_DEPTH_TEST))
+    if (compares != (sampler->depth_test != SHOAL_DEPTH_TEST_NONE))
         return fail(SHOAL_ERROR_INVALID, "the kernel compares %s, so give a sampler with %s",
                     compares ? "depths" : "no depths",
                     compares ? "a `depth_test`" : "no `depth_test`");
-    bool blends = sampler->mag_filter == SHOAL_LINEAR || sampler->min_filter == SHOAL_LINEAR ||
-                  sampler->mip_filter == SHOAL_LINEAR;
+    bool blends = sampler->mag_filter == SHOAL_FILTER_LINEAR ||
+                  sampler->min_filter == SHOAL_FILTER_LINEAR ||
+                  sampler->mip_filter == SHOAL_FILTER_LINEAR;
     if (blends && !compares && !(image->uses & SHOAL_USE_FILTER))
         return fail(SHOAL_ERROR_UNSUPPORTED,
                     "image '%s' is %s, which the device cannot blend; give a sampler whose three "
-                    "filters are SHOAL_NEAREST",
+                    "filters are SHOAL_FILTER_NEAREST",
                     image->desc.label, image->format->name);
     return SHOAL_OK;
 }

@@ -134,8 +134,8 @@ shoal_status shoal_kernel_create(shoal_device *device, const shoal_kernel_desc *
     return get(device, desc, false, kernel);
 }
 
-shoal_status shoal_kernel_start(shoal_device *device, const shoal_kernel_desc *desc,
-                                shoal_kernel **kernel)
+shoal_status shoal_kernel_create_async(shoal_device *device, const shoal_kernel_desc *desc,
+                                       shoal_kernel **kernel)
 {
     REQUIRE(kernel);
     return get(device, desc, true, kernel);
@@ -211,8 +211,8 @@ shoal_status shoal_kernel_reload(shoal_kernel **kernel, const shoal_kernel_desc 
     return status;
 }
 
-shoal_status shoal_kernel_find(shoal_device *device, const shoal_kernel_desc *desc,
-                               shoal_kernel **kernel)
+shoal_status shoal_kernel_cache_find(shoal_device *device, const shoal_kernel_desc *desc,
+                                     shoal_kernel **kernel)
 {
     REQUIRE(kernel);
     *kernel = NULL;
@@ -227,7 +227,7 @@ shoal_status shoal_kernel_find(shoal_device *device, const shoal_kernel_desc *de
     return status;
 }
 
-void shoal_kernel_evict(shoal_kernel *kernel)
+void shoal_kernel_cache_evict(shoal_kernel *kernel)
 {
     if (!kernel)
         return;
@@ -238,7 +238,7 @@ void shoal_kernel_evict(shoal_kernel *kernel)
     pthread_mutex_unlock(&cache->lock);
 }
 
-void shoal_device_clear_kernels(shoal_device *device)
+void shoal_kernel_cache_clear(shoal_device *device)
 {
     if (!device)
         return;
@@ -247,7 +247,7 @@ void shoal_device_clear_kernels(shoal_device *device)
     pthread_mutex_unlock(&device->kernels.lock);
 }
 
-shoal_kernel_cache_info shoal_device_kernel_cache(shoal_device *device)
+shoal_kernel_cache_info shoal_kernel_cache_get_info(shoal_device *device)
 {
     if (!device)
         return (shoal_kernel_cache_info){0};

@@ -39,7 +39,7 @@ static shoal_timing summarise(const profile_name *name)
     for (size_t i = 0; i < count; i++)
         sum += sorted[i] = name->samples.items[i];
     qsort(sorted, count, sizeof *sorted, compare_samples);
-    return (shoal_timing){.count = name->count,
+    return (shoal_timing){.samples = name->count,
                           .last_ns = name->samples.items[(name->count - 1) % SHOAL_PROFILE_HISTORY],
                           .mean_ns = sum / max_u64(count, 1),
                           .median_ns = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2,
@@ -78,7 +78,7 @@ static bool print_table(profile *result)
         const shoal_timing *row = &result->public.timings[i];
         const uint64_t times[] = {row->last_ns, row->mean_ns, row->median_ns, row->min_ns,
                                   row->max_ns};
-        text_printf(table, "%9" PRIu64, row->count);
+        text_printf(table, "%9" PRIu64, row->samples);
         for (size_t j = 0; j < COUNT_OF(times); j++)
             print_microseconds(table, 9, times[j]);
         text_printf(table, "  %s\n", row->name);
@@ -87,7 +87,7 @@ static bool print_table(profile *result)
     return !table->failed;
 }
 
-shoal_status shoal_profile_collect(shoal_stream *stream, shoal_profile **public)
+shoal_status shoal_profiler_collect(shoal_stream *stream, shoal_profile **public)
 {
     REQUIRE(public);
     *public = NULL;
@@ -150,7 +150,7 @@ static void print_event(text *to, const trace_event *event, int64_t clock_offset
     text_printf(to, "}");
 }
 
-shoal_status shoal_profile_write_trace(shoal_stream *stream, FILE *file)
+shoal_status shoal_profiler_write_trace(shoal_stream *stream, FILE *file)
 {
     REQUIRE(file);
     profiler *state;

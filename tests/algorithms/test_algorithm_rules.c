@@ -7,7 +7,7 @@
 #include <shoal/vulkan.h>
 #endif
 
-static const shoal_predicate positive = {SHOAL_GREATER, {SHOAL_U32}};
+static const shoal_predicate positive = {SHOAL_COMPARE_GREATER, {SHOAL_U32}};
 
 TEST(wrong_types_are_refused_by_name)
 {

@@ -21,11 +21,12 @@ static bool compares(shoal_predicate test, uint64_t bits)
     shoal_type type = test.value.type;
     long double x = number_of(type, bits), value = number_of(type, test.value.u64);
     const bool outcomes[] = {
-        [SHOAL_LESS] = x<value, [SHOAL_LESS_EQUAL] = x <= value, [SHOAL_GREATER] = x> value,
-        [SHOAL_GREATER_EQUAL] = x >= value,
-        [SHOAL_EQUAL] = x == value,
-        [SHOAL_NOT_EQUAL] = x != value,
-        [SHOAL_BETWEEN] = x >= value && x <= number_of(type, test.upper.u64),
+        [SHOAL_COMPARE_LESS] =
+            x<value, [SHOAL_COMPARE_LESS_EQUAL] = x <= value, [SHOAL_COMPARE_GREATER] = x> value,
+        [SHOAL_COMPARE_GREATER_EQUAL] = x >= value,
+        [SHOAL_COMPARE_EQUAL] = x == value,
+        [SHOAL_COMPARE_NOT_EQUAL] = x != value,
+        [SHOAL_COMPARE_BETWEEN] = x >= value && x <= number_of(type, test.upper.u64),
     };
     return outcomes[test.comparison];
 }
@@ -35,7 +36,8 @@ static uint64_t *choose(const select_case *test, column in, shoal_select_desc *d
 {
     uint32_t length = in.place.length;
     uint64_t *flags = make_bits(length + in.place.spare);
-    shoal_predicate at_most = {SHOAL_LESS_EQUAL, scalar_of(test->type, in.bits[length / 2])};
+    shoal_predicate at_most = {SHOAL_COMPARE_LESS_EQUAL,
+                               scalar_of(test->type, in.bits[length / 2])};
     for (uint32_t i = 0; i < length; i++) {
         if (test->by == BY_RUNS)
             flags[i] = i == 0 || in.bits[i] != in.bits[i - 1];
@@ -200,7 +202,7 @@ TEST(masks_compare_as_c_does)
         column mask = output_for(SHOAL_BOOL, in.place);
         for (size_t i = 0; i < (size_t)EDGES * (6 + EDGES); i++) {
             size_t kind = i / EDGES;
-            shoal_predicate keep = {kind < 6 ? SHOAL_LESS + kind : SHOAL_BETWEEN,
+            shoal_predicate keep = {kind < 6 ? SHOAL_COMPARE_LESS + kind : SHOAL_COMPARE_BETWEEN,
                                     scalar_of(type, edges[i % EDGES])};
             if (kind >= 6)
                 keep.upper = scalar_of(type, edges[kind - 6]);
@@ -227,9 +229,10 @@ TEST(the_count_may_replace_the_inputs_own)
     column out = output_for(SHOAL_U32, in.place);
     shoal_view count = view_count(in.view);
     count.read_only = false;
-    assert_ok(shoal_select(
-        queue, &(shoal_select_desc){
-                   in.view, {SHOAL_EQUAL, shoal_u32(3)}, .out = out.view, .out_count = count}));
+    assert_ok(shoal_select(queue, &(shoal_select_desc){in.view,
+                                                       {SHOAL_COMPARE_EQUAL, shoal_u32(3)},
+                                                       .out = out.view,
+                                                       .out_count = count}));
     uint64_t *threes = make_bits(50000);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < 50000; i++)
@@ -252,10 +255,11 @@ TEST(repeated_selections_agree)
         force(i % 100 == 1 ? FORCE_FALLBACK : FORCE_SINGLE_PASS);
         shoal_scalar digest;
         assert_ok(shoal_fill(queue, out, shoal_u32(i)));
-        assert_ok(shoal_select(queue, &(shoal_select_desc){in.view,
-                                                           {SHOAL_LESS, shoal_u32(1U << 31)},
-                                                           .out = out,
-                                                           .out_count = count}));
+        assert_ok(
+            shoal_select(queue, &(shoal_select_desc){in.view,
+                                                     {SHOAL_COMPARE_LESS, shoal_u32(1U << 31)},
+                                                     .out = out,
+                                                     .out_count = count}));
         assert_ok_with_glsl(
             shoal_reduce(queue, &(shoal_reduce_desc){shoal_counted(out, count), .result = &digest,
                                                      .transform = "x * (2u * i + 1u)"}));

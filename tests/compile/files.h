@@ -18,7 +18,7 @@ int scratch_teardown(void **state);
 static inline int scratch_device_teardown(void **state)
 {
     int failed = device_test_teardown(state);
-    shoal_device_clear_kernels(gpu);
+    shoal_kernel_cache_clear(gpu);
     return scratch_teardown(state) || failed;
 }
 #endif

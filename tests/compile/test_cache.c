@@ -237,7 +237,7 @@ static void check_eviction(bool on_disk)
     configure(desc);
     compiles(10);
     uint64_t bound = (on_disk ? cache_info().disk_bytes : cache_info().memory_bytes) * 9 / 2;
-    desc.disk_bytes = desc.memory_bytes = bound;
+    desc.disk_limit = desc.memory_limit = bound;
     configure(desc);
     for (uint32_t n = 11; n <= 30; n++) {
         assert_true(compiles(n));
@@ -304,7 +304,7 @@ TEST(many_processes_share_the_disk_and_any_may_be_killed)
 {
     configure((shoal_cache_desc){.no_memory = true});
     compiles(1);
-    configure((shoal_cache_desc){.no_memory = true, .disk_bytes = 16 * cache_info().disk_bytes});
+    configure((shoal_cache_desc){.no_memory = true, .disk_limit = 16 * cache_info().disk_bytes});
     pid_t steady[4];
     for (size_t i = 0; i < LENGTH(steady); i++)
         if ((steady[i] = fork()) == 0)

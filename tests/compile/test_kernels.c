@@ -48,14 +48,14 @@ static shoal_device *open_with_workers(int32_t workers)
 static shoal_kernel *start(shoal_device *device, shoal_kernel_desc desc)
 {
     shoal_kernel *kernel;
-    assert_ok(shoal_kernel_start(device, &desc, &kernel));
+    assert_ok(shoal_kernel_create_async(device, &desc, &kernel));
     return kernel;
 }
 
 static bool is_cached(shoal_kernel_desc desc)
 {
     shoal_kernel *found;
-    assert_ok(shoal_kernel_find(gpu, &desc, &found));
+    assert_ok(shoal_kernel_cache_find(gpu, &desc, &found));
     shoal_kernel_release(found);
     return found != NULL;
 }
@@ -123,15 +123,15 @@ TEST(the_same_input_gives_the_same_kernel_until_it_is_evicted)
     shoal_kernel *kernels[] = {make_kernel(&descs[0]), make_kernel(&descs[1])};
     assert_ptr_equal(make_kernel(&descs[0]), kernels[0]);
     assert_int_equal(result_of(gpu, kernels[1]), 2);
-    assert_int_equal(shoal_device_kernel_cache(gpu).kernels, 2);
+    assert_int_equal(shoal_kernel_cache_get_info(gpu).kernels, 2);
 
-    shoal_kernel_evict(kernels[0]);
+    shoal_kernel_cache_evict(kernels[0]);
     assert_false(is_cached(descs[0]));
     assert_true(is_cached(descs[1]));
     assert_ptr_not_equal(make_kernel(&descs[0]), kernels[0]);
 
-    shoal_device_clear_kernels(gpu);
-    assert_int_equal(shoal_device_kernel_cache(gpu).bytes, 0);
+    shoal_kernel_cache_clear(gpu);
+    assert_int_equal(shoal_kernel_cache_get_info(gpu).bytes, 0);
     assert_false(is_cached(descs[1]));
     assert_int_equal(result_of(gpu, kernels[0]), 1);
 }
@@ -149,13 +149,13 @@ TEST(the_kernel_cache_is_bounded_and_evicts_the_least_recently_used)
 {
     shoal_kernel_desc kept = writing(10);
     make_kernel(&kept);
-    uint64_t bound = shoal_device_kernel_cache(gpu).bytes * 7 / 2;
-    assert_ok(shoal_cache_configure(&(shoal_cache_desc){.no_disk = true, .memory_bytes = bound}));
+    uint64_t bound = shoal_kernel_cache_get_info(gpu).bytes * 7 / 2;
+    assert_ok(shoal_cache_configure(&(shoal_cache_desc){.no_disk = true, .memory_limit = bound}));
     for (uint32_t n = 11; n < 17; n++) {
         shoal_kernel_desc desc = writing(n);
         make_kernel(&desc);
         make_kernel(&kept);
-        assert_true(shoal_device_kernel_cache(gpu).bytes <= bound);
+        assert_true(shoal_kernel_cache_get_info(gpu).bytes <= bound);
     }
     assert_true(is_cached(kept) && is_cached(writing(16)));
     assert_false(is_cached(writing(11)));
@@ -166,7 +166,7 @@ TEST(the_kernel_cache_is_bounded_and_evicts_the_least_recently_used)
 static bool loads_pipeline(shoal_device *device, uint32_t n)
 {
     shoal_cache_clear_memory();
-    shoal_device_clear_kernels(device);
+    shoal_kernel_cache_clear(device);
     uint64_t loads = cache_info().pipeline_loads;
     shoal_kernel *kernel = start(device, writing(n));
     assert_int_equal(result_of(device, kernel), n);
@@ -332,7 +332,7 @@ TEST(a_rehearsal_starts_an_algorithms_kernels_without_waiting)
     assert_ok(shoal_reduce(stream, &sum));
     assert_ok(shoal_rehearsal_end(stream, NULL));
     assert_int_equal(cache_info().pipeline_builds, builds);
-    uint64_t started = shoal_device_kernel_cache(device).misses;
+    uint64_t started = shoal_kernel_cache_get_info(device).misses;
     assert_true(started > 0);
 
     pthread_barrier_wait(&busy.barrier);
@@ -340,7 +340,7 @@ TEST(a_rehearsal_starts_an_algorithms_kernels_without_waiting)
     assert_ok(shoal_reduce(stream, &sum));
     assert_ok(shoal_read(stream, sum.out, &total));
     assert_int_equal(total, 12);
-    assert_int_equal(shoal_device_kernel_cache(device).misses, started);
+    assert_int_equal(shoal_kernel_cache_get_info(device).misses, started);
     shoal_buffer_destroy(buffer);
     shoal_device_close(device);
     pthread_barrier_destroy(&busy.barrier);
@@ -377,12 +377,13 @@ static void *race(void *argument)
         const shoal_kernel_desc *desc = &self->descs[(i + self->seed) % SHARED_KERNELS];
         uint64_t choice = random_below(&(uint64_t){self->seed * 100 + i}, 8);
         shoal_kernel *kernel = NULL;
-        self->failed = (choice % 2 ? shoal_kernel_start : shoal_kernel_create)(gpu, desc, &kernel);
+        self->failed =
+            (choice % 2 ? shoal_kernel_create_async : shoal_kernel_create)(gpu, desc, &kernel);
         bool cancelled = self->meddles && choice < 4 && shoal_kernel_cancel(kernel);
         if (self->meddles && choice == 5)
-            shoal_kernel_evict(kernel);
+            shoal_kernel_cache_evict(kernel);
         if (self->meddles && choice == 7)
-            shoal_device_clear_kernels(gpu);
+            shoal_kernel_cache_clear(gpu);
         self->failed |= shoal_kernel_wait(kernel, SHOAL_FOREVER) !=
                         (cancelled ? SHOAL_ERROR_CANCELLED : SHOAL_OK);
         shoal_kernel_release(kernel);
@@ -428,7 +429,7 @@ TEST(a_reload_takes_a_changed_include_and_a_failed_one_keeps_the_old_kernel)
     shoal_kernel *kernel = start(gpu, desc);
     shoal_kernel *first = shoal_kernel_retain(kernel);
     bool changed = true;
-    shoal_device_clear_kernels(gpu);
+    shoal_kernel_cache_clear(gpu);
     assert_ok(shoal_kernel_reload(&kernel, &desc, &changed));
     assert_false(changed);
 

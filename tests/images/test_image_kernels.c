@@ -22,7 +22,8 @@ static void check_near(shoal_view view, const float *expected, size_t count, int
             fail_msg("line %d: result %zu is %g, not %g", line, i, got[i], expected[i]);
 }
 
-static const shoal_sampler nearest = {SHOAL_NEAREST, SHOAL_NEAREST, SHOAL_NEAREST};
+static const shoal_sampler nearest = {SHOAL_FILTER_NEAREST, SHOAL_FILTER_NEAREST,
+                                      SHOAL_FILTER_NEAREST};
 
 static shoal_kernel *make_wgsl(const char *source)
 {
@@ -116,13 +117,13 @@ TEST(samplers_filter_and_address_in_every_spelling_and_default_to_linear_and_cla
         args[launch.arg_count++] = shoal_arg_sampler(spellings[i].sampler, &sampler);
         assert_ok(shoal_dispatch(queue, kernel, &launch));
         assert_near(results, 0.6F, 1, 0);
-        sampler = (shoal_sampler){.address_u = SHOAL_REPEAT};
+        sampler = (shoal_sampler){.address_u = SHOAL_ADDRESS_REPEAT};
         assert_ok(shoal_dispatch(queue, kernel, &launch));
         assert_near(results, 0.5F, 0.2F, 0.6F);
-        sampler.address_u = SHOAL_MIRROR;
+        sampler.address_u = SHOAL_ADDRESS_MIRROR;
         assert_ok(shoal_dispatch(queue, kernel, &launch));
         assert_near(results, 0.5F, 0.6F, 0.2F);
-        sampler.address_u = SHOAL_BORDER;
+        sampler.address_u = SHOAL_ADDRESS_BORDER;
         if (gpu_has(SHOAL_FEATURE_SAMPLER_BORDER)) {
             assert_ok(shoal_dispatch(queue, kernel, &launch));
             assert_near(results, 0.5F, 0, 0);
@@ -387,7 +388,8 @@ TEST(depths_are_compared_only_by_a_sampler_with_a_test)
                                "    results[1] = textureLod(depths, vec3(0.5, 0.5, 0.75), 0); }");
     shoal_view results = make_results();
     shoal_arg out = shoal_arg_view("results", results);
-    shoal_arg less = shoal_arg_sampler("depths", &(shoal_sampler){.depth_test = SHOAL_PASS_LESS});
+    shoal_arg less =
+        shoal_arg_sampler("depths", &(shoal_sampler){.depth_test = SHOAL_DEPTH_TEST_LESS});
     assert_refused(SHOAL_ERROR_INVALID, "compares depths, but image 'ramp' is r8unorm",
                    RUN(kernel, shoal_arg_image("depths", make_ramp()), less, out));
     if (!shoal_device_format_uses(gpu, SHOAL_DEPTH32_FLOAT))

@@ -140,7 +140,7 @@ def test_printf_goes_to_standard_output_or_the_printer(glsl, capsys):
 def test_devices_are_listed_chosen_and_kept_apart(add):
     info = shoal.default_device().info
     assert info.name in [each.name for each in shoal.devices()]
-    other = shoal.Device(f"{info.backend}:{info.number}")
+    other = shoal.Device(f"{info.backend}:{info.index}")
     assert other.info.limits["group_threads"] >= 128
     with pytest.raises(shoal.InvalidError, match="another device"):
         add(1, data=shoal.zeros(1, np.uint32, device=other), k=1)

@@ -177,16 +177,16 @@ TEST(a_software_driver_keeps_its_shaders_only_when_it_is_asked_for)
                       gpu_has(SHOAL_FEATURE_UNIFIED_MEMORY);
     assert_int_equal(info->native_algorithms, by_default || gpu_is_cpu());
 
-    uint64_t kernels = shoal_device_kernel_cache(gpu).kernels;
+    uint64_t kernels = shoal_kernel_cache_get_info(gpu).kernels;
     shoal_view words = U32S(1, 2, 3);
     assert_ok(shoal_scan(queue, &(shoal_scan_desc){words}));
     assert_u32s(words, 1, 3, 6);
-    assert_int_equal(shoal_device_kernel_cache(gpu).kernels == kernels, info->native_algorithms);
+    assert_int_equal(shoal_kernel_cache_get_info(gpu).kernels == kernels, info->native_algorithms);
 }
 
 static void *take_shared(void *device)
 {
-    return shoal_device_shared(device) == SHOAL_OK ? device : NULL;
+    return shoal_device_open_shared(device) == SHOAL_OK ? device : NULL;
 }
 
 TEST(the_shared_device_is_opened_once)
@@ -201,7 +201,7 @@ TEST(the_shared_device_is_opened_once)
         assert_ptr_equal(devices[i], devices[0]);
         shoal_device_close(devices[i]);
     }
-    assert_ok(shoal_device_shared(&devices[1]));
+    assert_ok(shoal_device_open_shared(&devices[1]));
     assert_ptr_equal(devices[1], devices[0]);
     assert_ok(shoal_finish(shoal_device_stream(devices[1])));
     shoal_device_close(devices[1]);

@@ -148,10 +148,11 @@ static shoal_status run_on_device(const world *w, shoal_stream *stream, step s)
     case SORT:
         return shoal_sort(stream, &(shoal_sort_desc){.keys = from, .out_keys = to});
     default: {
-        shoal_status status = shoal_select(
-            stream,
-            &(shoal_select_desc){
-                .in = from, .keep = {SHOAL_LESS, shoal_u32(s.k)}, .out = to, .out_count = count});
+        shoal_status status =
+            shoal_select(stream, &(shoal_select_desc){.in = from,
+                                                      .keep = {SHOAL_COMPARE_LESS, shoal_u32(s.k)},
+                                                      .out = to,
+                                                      .out_count = count});
         return status == SHOAL_OK
                    ? shoal_sort(stream, &(shoal_sort_desc){.keys = shoal_counted(to, count)})
                    : status;

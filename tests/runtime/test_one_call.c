@@ -57,7 +57,7 @@ static unsigned simulate(unsigned kind, unsigned calls, uint64_t on_cpu, uint64_
         shoal_place place = costs_choose(kind, MIB);
         shoal_device *shared;
         if (place == SHOAL_PLACE_DEVICE && chosen++ == 0) {
-            assert_ok(shoal_device_shared(&shared));
+            assert_ok(shoal_device_open_shared(&shared));
             shoal_device_close(shared);
         }
         costs_record(kind, MIB, place, place == SHOAL_PLACE_CPU ? on_cpu : on_device);
@@ -83,7 +83,7 @@ static void check_algorithms(shoal_stream *host)
     uint32_t keys[] = {5, 1, 4, 1}, values[] = {0, 1, 2, 3}, out[] = {9, 9, 9, 9, 9}, count = 0;
     shoal_view in = ARRAY_OF(SHOAL_U32, keys), to = ARRAY_OF(SHOAL_U32, out);
     shoal_view kept = shoal_array(SHOAL_U32, &count, 1), other = ARRAY_OF(SHOAL_U32, values);
-    shoal_predicate large = {SHOAL_GREATER, shoal_u32(1)};
+    shoal_predicate large = {SHOAL_COMPARE_GREATER, shoal_u32(1)};
     assert_ok(shoal_select(host, &(shoal_select_desc){in, large, .out = to, .out_count = kept}));
     assert_words(out, 5, 4, 9, 9, 9);
     assert_int_equal(count, 2);
@@ -228,7 +228,7 @@ static void doom_the_shared_device(void)
 {
     static backend api;
     shoal_device *shared;
-    assert_ok(shoal_device_shared(&shared));
+    assert_ok(shoal_device_open_shared(&shared));
     shoal_device_close(shared);
     working_api = shared->api;
     api = *working_api;
@@ -328,7 +328,7 @@ static void close_the_shared_device(void)
 {
     shoal_device *shared;
     shoal_host_trim();
-    assert_ok(shoal_device_shared(&shared));
+    assert_ok(shoal_device_open_shared(&shared));
     shoal_device_close(shared);
     shoal_device_close(shared);
 }

@@ -27,7 +27,7 @@ static int stop(void **state)
 static void collect(void)
 {
     shoal_profile_destroy(profile);
-    assert_ok(shoal_profile_collect(stream, &profile));
+    assert_ok(shoal_profiler_collect(stream, &profile));
 }
 
 /* All zeros for a name with no samples. */
@@ -64,8 +64,8 @@ TEST(a_scope_covers_all_that_is_inside_it)
     collect();
     shoal_timing each = timing("add");
     assert_int_equal(profile->count, 4);
-    assert_int_equal(each.count, 10);
-    assert_int_equal(timing("inner").count, 1);
+    assert_int_equal(each.samples, 10);
+    assert_int_equal(timing("inner").samples, 1);
     assert_true(each.min_ns > 0);
     assert_in_range(each.median_ns, each.min_ns, each.max_ns);
     assert_in_range(each.last_ns, each.min_ns, each.max_ns);
@@ -100,8 +100,8 @@ TEST(only_what_is_queued_while_it_is_on_and_since_a_reset_counts)
     assert_ok(shoal_finish(stream));
     collect();
     assert_int_equal(profile->count, 2);
-    assert_int_equal(timing("add").count, SHOAL_PROFILE_HISTORY + 5);
-    assert_int_equal(timing("begun while on").count, 1);
+    assert_int_equal(timing("add").samples, SHOAL_PROFILE_HISTORY + 5);
+    assert_int_equal(timing("begun while on").samples, 1);
     assert_u32s(data, SHOAL_PROFILE_HISTORY + 11);
 }
 
@@ -123,8 +123,8 @@ TEST(replays_and_the_passes_of_algorithms_are_timed)
     shoal_graph_destroy(graph);
     assert_ok(shoal_finish(stream));
     collect();
-    assert_int_equal(timing("frame").count, 3);
-    assert_int_equal(timing("add").count, 30);
+    assert_int_equal(timing("frame").samples, 3);
+    assert_int_equal(timing("add").samples, 30);
     assert_contains(profile->table, "  reduce/");
     assert_u32s(sum, 80);
 }
@@ -143,7 +143,7 @@ TEST(scopes_must_balance_and_stay_within_the_limit)
         assert_ok(shoal_scope_end(stream));
     assert_ok(shoal_finish(stream));
     collect();
-    assert_int_equal(timing("deep").count, SHOAL_MAX_SCOPE_DEPTH);
+    assert_int_equal(timing("deep").samples, SHOAL_MAX_SCOPE_DEPTH);
 }
 
 TEST(a_trace_has_the_host_and_the_device)
@@ -157,7 +157,7 @@ TEST(a_trace_has_the_host_and_the_device)
 
     static char trace[16384];
     FILE *file = fmemopen(trace, sizeof trace, "w");
-    assert_ok(shoal_profile_write_trace(stream, file));
+    assert_ok(shoal_profiler_write_trace(stream, file));
     assert_int_equal(fclose(file), 0);
     assert_contains(trace, "\"pid\":2,\"tid\":0,\"name\":\"say \\u0022hi\\u0022\\u000a\"");
     assert_contains(trace, "\"name\":\"compile say ");
@@ -165,7 +165,7 @@ TEST(a_trace_has_the_host_and_the_device)
     assert_contains(trace, "\"name\":\"read unnamed\"");
 
     file = fmemopen(trace, 16, "w");
-    assert_refused(SHOAL_ERROR_FILE, "cannot write", shoal_profile_write_trace(stream, file));
+    assert_refused(SHOAL_ERROR_FILE, "cannot write", shoal_profiler_write_trace(stream, file));
     (void)fclose(file);
 }
 

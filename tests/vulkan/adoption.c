@@ -149,7 +149,7 @@ TEST(a_sort_in_the_applications_command_buffer_outlives_its_graph_and_runs_again
     shoal_vk_token *token;
     VkCommandBuffer commands = host_begin();
     copy_buffer(commands, keys.handles, before.handles);
-    assert_ok(shoal_vk_record(graph, commands, &token));
+    assert_ok(shoal_vk_graph_record(graph, commands, &token));
     copy_buffer(commands, after.handles, keys.handles);
     host_end(commands);
     shoal_graph_destroy(graph);
@@ -163,7 +163,7 @@ TEST(a_sort_in_the_applications_command_buffer_outlives_its_graph_and_runs_again
             before.words[i] = 3 * before.words[i] + 1;
         assert_sorted_from(after.words, before.words, COUNT);
     }
-    assert_ok(shoal_vk_release(token));
+    assert_ok(shoal_vk_token_release(token));
     assert_int_equal(shoal_device_memory(gpu).used, 0);
 }
 
@@ -180,7 +180,7 @@ TEST(releasing_a_token_reports_what_the_device_found)
     shoal_vk_token *tokens[2];
     VkCommandBuffer commands = host_begin();
     for (size_t i = 0; i < LENGTH(graphs); i++) {
-        assert_ok(shoal_vk_record(graphs[i], commands, &tokens[i]));
+        assert_ok(shoal_vk_graph_record(graphs[i], commands, &tokens[i]));
         shoal_graph_destroy(graphs[i]);
     }
     host_end(commands);
@@ -188,8 +188,9 @@ TEST(releasing_a_token_reports_what_the_device_found)
     uint32_t got[2];
     assert_ok(shoal_read(stream, words, got));
     assert_memory_equal(got, ((uint32_t[]){4, 7}), sizeof got);
-    assert_ok(shoal_vk_release(tokens[0]));
-    assert_refused(SHOAL_ERROR_RANGE, "was 9, past the limit of 2", shoal_vk_release(tokens[1]));
+    assert_ok(shoal_vk_token_release(tokens[0]));
+    assert_refused(SHOAL_ERROR_RANGE, "was 9, past the limit of 2",
+                   shoal_vk_token_release(tokens[1]));
 }
 
 TEST(only_the_features_that_the_application_enabled_are_used)
@@ -340,14 +341,14 @@ TEST(wrapped_images_are_found_and_left_in_the_applications_layouts)
     shoal_vk_token *token;
     VkCommandBuffer commands = host_begin();
     vkCmdCopyBufferToImage(commands, texels.handles.buffer, in.image, in.layout, 1, &two_texels);
-    assert_ok(shoal_vk_record(graph, commands, &token));
+    assert_ok(shoal_vk_graph_record(graph, commands, &token));
     vkCmdCopyImageToBuffer(commands, out.image, out.layout, texels.handles.buffer, 1, &two_texels);
     host_end(commands);
     host_submit(commands);
     host_wait();
     assert_memory_equal(texels.words, ((uint32_t[]){~0x01020304U, ~0xf0e0d0c0U}),
                         sizeof(uint32_t[2]));
-    assert_ok(shoal_vk_release(token));
+    assert_ok(shoal_vk_token_release(token));
 
     uint32_t got[2];
     assert_ok(shoal_image_fill(stream, shoal_image_level(source, 0), &(uint32_t){7}));

@@ -43,7 +43,7 @@ TEST(textures_are_measured_loaded_and_sampled)
         check(NEAR(textureGather(0, flat, repeating, vec2(f(0.25), 0.5)) * 5, vec4(4.0, 5, 1, 0)));
     )}, (shoal_launch){SHOAL_ARGS(
         shoal_arg_image("flat", flat), shoal_arg_image("layers", layers),
-        shoal_arg_sampler("repeating", &(shoal_sampler){.address_u = SHOAL_REPEAT, .address_v = SHOAL_REPEAT}))});
+        shoal_arg_sampler("repeating", &(shoal_sampler){.address_u = SHOAL_ADDRESS_REPEAT, .address_v = SHOAL_ADDRESS_REPEAT}))});
     shoal_image_destroy(flat);
     shoal_image_destroy(layers);
 }
@@ -58,7 +58,7 @@ TEST(depth_textures_compare_where_the_device_has_them)
         return;
     }
     depth = make_texture(desc);
-    const shoal_sampler nearer = {SHOAL_NEAREST, SHOAL_NEAREST, SHOAL_NEAREST, .depth_test = SHOAL_PASS_LESS};
+    const shoal_sampler nearer = {SHOAL_FILTER_NEAREST, SHOAL_FILTER_NEAREST, SHOAL_FILTER_NEAREST, .depth_test = SHOAL_DEPTH_TEST_LESS};
     assert_checks_with((shoal_kernel_desc){.source = WGSL(
         @group(0) @binding(0) var depth: texture_depth_2d;
         @group(0) @binding(1) var nearer: sampler_comparison;

@@ -19,12 +19,13 @@ shoal_status predicate_check(const shoal_device *device, const shoal_predicate *
         expression code = expression_of(test, type);
         return expression_check(device, &code);
     }
-    if (test->comparison == SHOAL_NO_COMPARISON || (unsigned)test->comparison > SHOAL_BETWEEN)
+    if (test->comparison == SHOAL_COMPARE_NONE ||
+        (unsigned)test->comparison > SHOAL_COMPARE_BETWEEN)
         return fail(SHOAL_ERROR_INVALID, "`keep` needs a comparison or an expression");
     TRY(check_type(test->value.type, TYPE_BIT(type), "`keep.value`"));
-    if (test->comparison == SHOAL_BETWEEN)
+    if (test->comparison == SHOAL_COMPARE_BETWEEN)
         return check_type(test->upper.type, TYPE_BIT(type), "`keep.upper`");
-    return test->upper.type ? fail(SHOAL_ERROR_INVALID, "`keep.upper` needs SHOAL_BETWEEN")
+    return test->upper.type ? fail(SHOAL_ERROR_INVALID, "`keep.upper` needs SHOAL_COMPARE_BETWEEN")
                             : SHOAL_OK;
 }
 
@@ -63,15 +64,16 @@ key_range predicate_range(const shoal_predicate *test)
     };
     shoal_scalar value = test->value;
     shoal_comparison comparison = test->comparison;
-    if (comparison == SHOAL_LESS || comparison == SHOAL_LESS_EQUAL)
-        return key_range_between(ends[value.type][0], true, value, comparison == SHOAL_LESS_EQUAL);
-    if (comparison == SHOAL_GREATER || comparison == SHOAL_GREATER_EQUAL)
-        return key_range_between(value, comparison == SHOAL_GREATER_EQUAL, ends[value.type][1],
-                                 true);
+    if (comparison == SHOAL_COMPARE_LESS || comparison == SHOAL_COMPARE_LESS_EQUAL)
+        return key_range_between(ends[value.type][0], true, value,
+                                 comparison == SHOAL_COMPARE_LESS_EQUAL);
+    if (comparison == SHOAL_COMPARE_GREATER || comparison == SHOAL_COMPARE_GREATER_EQUAL)
+        return key_range_between(value, comparison == SHOAL_COMPARE_GREATER_EQUAL,
+                                 ends[value.type][1], true);
 
-    key_range range =
-        key_range_between(value, true, comparison == SHOAL_BETWEEN ? test->upper : value, true);
-    if (comparison != SHOAL_NOT_EQUAL)
+    key_range range = key_range_between(
+        value, true, comparison == SHOAL_COMPARE_BETWEEN ? test->upper : value, true);
+    if (comparison != SHOAL_COMPARE_NOT_EQUAL)
         return range;
     uint64_t inside = range.empty ? 0 : range.span + 1;
     return (key_range){range.low + inside, type_mask(value.type) - inside};

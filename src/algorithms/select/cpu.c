@@ -129,7 +129,7 @@ static void run_selection(const task_call *call)
 
 shoal_status selection_run_natively(shoal_stream *stream, const selection *job)
 {
-    static const shoal_predicate is_set = {SHOAL_NOT_EQUAL, {SHOAL_U32}};
+    static const shoal_predicate is_set = {SHOAL_COMPARE_NOT_EQUAL, {SHOAL_U32}};
     const shoal_predicate *keep = job->mask.buffer ? &is_set : job->keep;
     shoal_view other = job->out_values.buffer ? job->out_values : job->out_indices;
     select_task work = {job->in.type, keep ? keep->value.type : job->in.type, other.type, !keep,

@@ -61,7 +61,7 @@ static void set_column(pass *work, size_t index, column given)
 static shoal_status set_test(shoal_stream *stream, const selection *job, pass *work,
                              uint64_t params[SHOAL_MAX_PARAMS])
 {
-    static const shoal_predicate is_set = {SHOAL_NOT_EQUAL, {SHOAL_U32}};
+    static const shoal_predicate is_set = {SHOAL_COMPARE_NOT_EQUAL, {SHOAL_U32}};
     const shoal_predicate *keep = job->mask.buffer ? &is_set : job->keep;
     shoal_type type = job->mask.buffer ? SHOAL_U32 : job->in.type;
     work->views[SLOT_TESTED] = job->mask.buffer ? job->mask : job->in;

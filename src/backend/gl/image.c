@@ -159,19 +159,19 @@ typedef struct sampler_request {
 
 static shoal_status create_sampler(backend_device *device, void *data)
 {
-    static const GLint wraps[] = {[SHOAL_CLAMP] = GL_CLAMP_TO_EDGE,
-                                  [SHOAL_REPEAT] = GL_REPEAT,
-                                  [SHOAL_MIRROR] = GL_MIRRORED_REPEAT,
-                                  [SHOAL_BORDER] = GL_CLAMP_TO_BORDER};
+    static const GLint wraps[] = {[SHOAL_ADDRESS_CLAMP] = GL_CLAMP_TO_EDGE,
+                                  [SHOAL_ADDRESS_REPEAT] = GL_REPEAT,
+                                  [SHOAL_ADDRESS_MIRROR] = GL_MIRRORED_REPEAT,
+                                  [SHOAL_ADDRESS_BORDER] = GL_CLAMP_TO_BORDER};
     static const GLint shrinking[2][2] = {
-        [SHOAL_LINEAR] = {GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR_MIPMAP_NEAREST},
-        [SHOAL_NEAREST] = {GL_NEAREST_MIPMAP_LINEAR, GL_NEAREST_MIPMAP_NEAREST}};
-    _Static_assert(GL_NEVER + SHOAL_PASS_GREATER_EQUAL == GL_GEQUAL,
+        [SHOAL_FILTER_LINEAR] = {GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR_MIPMAP_NEAREST},
+        [SHOAL_FILTER_NEAREST] = {GL_NEAREST_MIPMAP_LINEAR, GL_NEAREST_MIPMAP_NEAREST}};
+    _Static_assert(GL_NEVER + SHOAL_DEPTH_TEST_GREATER_EQUAL == GL_GEQUAL,
                    "depth tests are in OpenGL's order");
     sampler_request *request = data;
     const shoal_sampler *desc = request->desc;
     const GLint rows[][2] = {
-        {GL_TEXTURE_MAG_FILTER, desc->mag_filter == SHOAL_LINEAR ? GL_LINEAR : GL_NEAREST},
+        {GL_TEXTURE_MAG_FILTER, desc->mag_filter == SHOAL_FILTER_LINEAR ? GL_LINEAR : GL_NEAREST},
         {GL_TEXTURE_MIN_FILTER, shrinking[desc->min_filter][desc->mip_filter]},
         {GL_TEXTURE_WRAP_S, wraps[desc->address_u]},
         {GL_TEXTURE_WRAP_T, wraps[desc->address_v]},

@@ -133,25 +133,25 @@ shoal_status vk_sampler_create(backend_device *device, const shoal_sampler *desc
                                backend_sampler **result)
 {
     static const VkFilter filters[] = {
-        [SHOAL_LINEAR] = VK_FILTER_LINEAR, [SHOAL_NEAREST] = VK_FILTER_NEAREST};
+        [SHOAL_FILTER_LINEAR] = VK_FILTER_LINEAR, [SHOAL_FILTER_NEAREST] = VK_FILTER_NEAREST};
     static const VkSamplerAddressMode modes[] = {
-        [SHOAL_CLAMP] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
-        [SHOAL_REPEAT] = VK_SAMPLER_ADDRESS_MODE_REPEAT,
-        [SHOAL_MIRROR] = VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT,
-        [SHOAL_BORDER] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER,
+        [SHOAL_ADDRESS_CLAMP] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+        [SHOAL_ADDRESS_REPEAT] = VK_SAMPLER_ADDRESS_MODE_REPEAT,
+        [SHOAL_ADDRESS_MIRROR] = VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT,
+        [SHOAL_ADDRESS_BORDER] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER,
     };
-    _Static_assert((int)SHOAL_PASS_GREATER_EQUAL == (int)VK_COMPARE_OP_GREATER_OR_EQUAL,
+    _Static_assert((int)SHOAL_DEPTH_TEST_GREATER_EQUAL == (int)VK_COMPARE_OP_GREATER_OR_EQUAL,
                    "depth tests are in Vulkan's order");
     VkSamplerCreateInfo create = {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
                                   .magFilter = filters[desc->mag_filter],
                                   .minFilter = filters[desc->min_filter],
-                                  .mipmapMode = desc->mip_filter == SHOAL_LINEAR
+                                  .mipmapMode = desc->mip_filter == SHOAL_FILTER_LINEAR
                                                     ? VK_SAMPLER_MIPMAP_MODE_LINEAR
                                                     : VK_SAMPLER_MIPMAP_MODE_NEAREST,
                                   .addressModeU = modes[desc->address_u],
                                   .addressModeV = modes[desc->address_v],
                                   .addressModeW = modes[desc->address_w],
-                                  .compareEnable = desc->depth_test != SHOAL_NO_DEPTH_TEST,
+                                  .compareEnable = desc->depth_test != SHOAL_DEPTH_TEST_NONE,
                                   .compareOp = (VkCompareOp)desc->depth_test,
                                   .maxLod = VK_LOD_CLAMP_NONE};
     backend_sampler *sampler = malloc(sizeof *sampler);

@@ -21,7 +21,7 @@ void cache_count(cache_counter counter)
 uint64_t cache_memory_limit(void)
 {
     pthread_mutex_lock(&lock);
-    uint64_t bytes = settings.memory_bytes ? settings.memory_bytes : DEFAULT_MEMORY_BYTES;
+    uint64_t bytes = settings.memory_limit ? settings.memory_limit : DEFAULT_MEMORY_BYTES;
     bytes = settings.no_memory ? 0 : bytes;
     pthread_mutex_unlock(&lock);
     return bytes;
@@ -57,7 +57,7 @@ uint64_t cache_disk_folder(text *folder)
 {
     pthread_mutex_lock(&lock);
     find_folder(folder);
-    uint64_t bytes = settings.disk_bytes ? settings.disk_bytes : DEFAULT_DISK_BYTES;
+    uint64_t bytes = settings.disk_limit ? settings.disk_limit : DEFAULT_DISK_BYTES;
     pthread_mutex_unlock(&lock);
     if (folder->failed)
         text_free(folder);

@@ -52,7 +52,7 @@ static shoal_status open_cpu(session *made)
 
 static shoal_status open_shared(session *made)
 {
-    TRY(shoal_device_shared(&made->device));
+    TRY(shoal_device_open_shared(&made->device));
     return shoal_stream_create(made->device, &(shoal_stream_desc){"host"}, &made->stream);
 }
 

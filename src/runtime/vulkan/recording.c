@@ -35,7 +35,8 @@ static shoal_status record(shoal_graph *graph, VkCommandBuffer commands, batch *
                                              commands, &copy->recording));
 }
 
-shoal_status shoal_vk_record(shoal_graph *graph, VkCommandBuffer commands, shoal_vk_token **result)
+shoal_status shoal_vk_graph_record(shoal_graph *graph, VkCommandBuffer commands,
+                                   shoal_vk_token **result)
 {
     REQUIRE(result);
     *result = NULL;
@@ -58,7 +59,7 @@ shoal_status shoal_vk_record(shoal_graph *graph, VkCommandBuffer commands, shoal
     return SHOAL_OK;
 }
 
-shoal_status shoal_vk_release(shoal_vk_token *token)
+shoal_status shoal_vk_token_release(shoal_vk_token *token)
 {
     if (!token)
         return SHOAL_OK;
