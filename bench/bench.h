@@ -17,9 +17,10 @@ typedef struct work {
     const uint64_t *sizes; /* Ends in 0. NULL runs it on each WGSL source, as NAME.SOURCE. */
     shoal_type type;       /* Of its input; the default is u32. */
     input_pattern pattern;
-    int variant;     /* The function's own. */
-    bool fixed_size; /* --sizes does not apply. */
-    bool host_only;  /* Opens no device. */
+    int variant;           /* The function's own. */
+    uint32_t mean_segment; /* The default is 256. */
+    bool fixed_size;       /* --sizes does not apply. */
+    bool host_only;        /* Opens no device. */
 } work;
 
 /* The areas. Each table ends in an empty work, and is listed in main.c. */
@@ -39,6 +40,8 @@ struct job {
     input_pattern pattern;
     int variant;
     const char *source; /* For a work with no sizes. */
+    uint32_t mean_segment;
+    uint32_t offset; /* How many elements into its buffer make_view() starts a view. */
     shoal_device *device;
     shoal_stream *stream;
 };
@@ -96,7 +99,11 @@ typedef struct input {
 
 input make_input(job *j); /* Of the job's type, pattern and size. */
 input make_input_from(job *j, shoal_type type, uint64_t length, const void *host);
+input make_indices(job *j); /* 0, 1, 2 and so on. */
 shoal_view next_input(input *from);
+
+/* Where each of the job's segments starts, and then its size. */
+const uint32_t *make_offsets(const job *j, uint32_t *segments);
 
 /* The wrapping sum of what `part` gives for pieces of [0, length), on every core. */
 typedef uint64_t range_function(const void *user, uint64_t first, uint64_t end);

@@ -137,7 +137,26 @@ input make_input(job *j)
     return make_input_from(j, j->type, j->size, generate(j->type, j->pattern, j->size, UINT32_MAX));
 }
 
+input make_indices(job *j)
+{
+    uint32_t *indices = make_memory(j->size * sizeof *indices);
+    for (uint64_t i = 0; i < j->size; i++)
+        indices[i] = (uint32_t)i;
+    return make_input_from(j, SHOAL_U32, j->size, indices);
+}
+
 shoal_view next_input(input *from)
 {
     return shoal_slice(from->all, from->turn++ % from->copies * from->stride, from->length);
+}
+
+const uint32_t *make_offsets(const job *j, uint32_t *segments)
+{
+    uint32_t mean = j->mean_segment ? j->mean_segment : 256;
+    *segments = j->size < mean ? 1 : (uint32_t)(j->size / mean);
+    uint32_t *offsets = make_memory((*segments + 1ULL) * sizeof *offsets);
+    for (uint32_t s = 1; s < *segments; s++)
+        offsets[s] = s * mean + noise(s) % mean;
+    offsets[*segments] = (uint32_t)j->size;
+    return offsets;
 }

@@ -97,7 +97,14 @@ shoal_view make_buffer(job *j, const shoal_buffer_desc *desc)
 
 shoal_view make_view(job *j, shoal_type type, uint64_t length, const void *data)
 {
-    return make_buffer(j, &(shoal_buffer_desc){.type = type, .length = length, .data = data});
+    shoal_view all =
+        make_buffer(j, &(shoal_buffer_desc){.type = type, .length = j->offset + length});
+    shoal_view view = shoal_slice(all, j->offset, length);
+    if (data) {
+        must(shoal_write(j->stream, view, data, length * shoal_type_size(type)));
+        must(shoal_finish(j->stream));
+    }
+    return view;
 }
 
 shoal_image *make_image(job *j, const shoal_image_desc *desc)
@@ -162,7 +169,7 @@ static bool phase_is_over(void)
 
 void wake_before_timing(job *j)
 {
-    if (shoal_device_get_info(j->device)->kind != SHOAL_DEVICE_SOFTWARE)
+    if (current.budget > 0 && shoal_device_get_info(j->device)->kind != SHOAL_DEVICE_SOFTWARE)
         current.to_wake = j;
 }
 

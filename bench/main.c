@@ -20,6 +20,7 @@ static struct {
     const char *patterns[MAX_ITEMS + 1];
     uint64_t sizes[MAX_ITEMS + 1];
     double budget_us;
+    uint32_t offset;
 } options = {.patterns = {"*"}, .budget_us = 30e3};
 
 static shoal_device *device;
@@ -35,7 +36,8 @@ const char *kernel_source(const char *name)
 
 _Noreturn static void usage(void)
 {
-    fputs("usage: shoal-bench [--works NAME,...] [--sizes N,...] [--budget MS] [FILE.wgsl...]\n",
+    fputs("usage: shoal-bench [--works NAME,...] [--sizes N,...] [--budget MS] [--offset N]\n"
+          "                   [FILE.wgsl...]\n",
           stderr);
     exit(2);
 }
@@ -57,6 +59,7 @@ static char **parse_options(int argc, char **argv)
     static const struct option names[] = {{"works", required_argument, NULL, 'w'},
                                           {"sizes", required_argument, NULL, 's'},
                                           {"budget", required_argument, NULL, 'b'},
+                                          {"offset", required_argument, NULL, 'o'},
                                           {0}};
     for (int option; (option = getopt_long(argc, argv, "", names, NULL)) != -1;) {
         if (option == '?')
@@ -69,6 +72,8 @@ static char **parse_options(int argc, char **argv)
                 options.patterns[i] = item;
             else if (option == 's')
                 options.sizes[i] = parse_size(item);
+            else if (option == 'o')
+                options.offset = (uint32_t)parse_size(item);
             else
                 options.budget_us = 1e3 * strtod(item, NULL);
         }
@@ -88,7 +93,14 @@ static void run(const work *w, const char *name, uint64_t size, const char *sour
 {
     if (!is_wanted(name))
         return;
-    job j = {name, size, w->type ? w->type : SHOAL_U32, w->pattern, w->variant, source};
+    job j = {name,
+             size,
+             w->type ? w->type : SHOAL_U32,
+             w->pattern,
+             w->variant,
+             source,
+             w->mean_segment,
+             options.offset};
     if (!w->host_only) {
         if (!device && shoal_device_open(NULL, &device) != SHOAL_OK)
             errx(1, "%s", shoal_last_error());

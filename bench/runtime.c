@@ -8,7 +8,16 @@ enum {
     REPLAYED = 4,
     HOST_TIME = 8,
     PROFILER_STOPPED = 16,
-    PROFILED = 32
+    PROFILED = 32,
+    INDIRECT = 64,
+    COUNTED = 128,
+    SET = 256,
+    SWAPPED = 512,
+    RECORDED = 1024,
+    ASYNC = 2048,
+    UNINITIALIZED = 4096,
+    WITH_DATA = 8192,
+    RESIZED = 16384,
 };
 
 static bool round_trip(job *j)
@@ -34,45 +43,78 @@ static bool round_trip(job *j)
 
 enum { STEPS = 1000, RING = 4 };
 
-static void queue_chain(job *j, shoal_kernel *step, const shoal_view *ring, shoal_arg *args)
+typedef struct links {
+    shoal_kernel *step;
+    shoal_view ring[RING];
+    shoal_arg args[3];
+    shoal_launch launch;
+} links;
+
+static void make_links(job *j, links *l)
+{
+    const char *source = kernel_source(j->variant & SET ? "step_by.comp" : "step.comp");
+    *l = (links){make_kernel(j, &(shoal_kernel_desc){.source = source}),
+                 .launch = {.args = l->args, .arg_count = j->variant & SET ? 3 : 2}};
+    for (int i = 0; i < RING; i++)
+        l->ring[i] = make_view(j, SHOAL_U32, j->size, NULL);
+    l->args[0] = shoal_arg_view("before", l->ring[0]);
+    l->args[1] = shoal_arg_view("after", l->ring[1]);
+    l->args[2] = shoal_arg_u32("amount", 0);
+    if (j->variant & RESOLVED)
+        must(shoal_kernel_resolve(l->step, l->args, l->launch.arg_count));
+    if (j->variant & INDIRECT)
+        l->launch.indirect = make_view(j, SHOAL_U32, 3, (uint32_t[]){1, 1, 1});
+    else if (j->variant & COUNTED)
+        l->launch.over =
+            shoal_counted(l->ring[0], make_view(j, SHOAL_U32, 1, &(uint32_t){(uint32_t)j->size}));
+    else
+        l->launch.threads[0] = j->size;
+}
+
+static void queue_chain(job *j, links *l)
 {
     for (int i = 0; i < STEPS; i++) {
-        args[0].view = ring[i % RING];
-        args[1].view = ring[(i + 1) % RING];
-        must(shoal_dispatch(j->stream, step,
-                            &(shoal_launch){.threads = {j->size}, .args = args, .arg_count = 2}));
+        l->args[0].view = l->ring[i % RING];
+        l->args[1].view = l->ring[(i + 1) % RING];
+        must(shoal_dispatch(j->stream, l->step, &l->launch));
     }
+}
+
+/* Records the chain if need be, changes the graph as the variant says, and replays it. */
+static void replay_chain(job *j, links *l, shoal_graph **graph)
+{
+    if (!*graph || j->variant & RECORDED) {
+        shoal_graph_destroy(*graph);
+        must(shoal_graph_begin(j->stream));
+        queue_chain(j, l);
+        must(shoal_graph_end(j->stream, graph));
+    }
+    if (j->variant & SET)
+        must(shoal_graph_set(*graph, NULL, shoal_arg_u32("amount", 1)));
+    if (j->variant & SWAPPED)
+        must(shoal_graph_swap(*graph, l->ring[1].buffer, l->ring[3].buffer));
+    must(shoal_graph_replay(j->stream, *graph));
 }
 
 static bool chain(job *j)
 {
     enum { HOST_SAMPLES = 50 };
-    shoal_kernel *step = make_kernel(j, &(shoal_kernel_desc){.source = kernel_source("step.comp")});
-    shoal_view ring[RING];
-    for (int i = 0; i < RING; i++)
-        ring[i] = make_view(j, SHOAL_U32, j->size, NULL);
-    shoal_arg args[] = {shoal_arg_view("before", ring[0]), shoal_arg_view("after", ring[1])};
-    if (j->variant & RESOLVED)
-        must(shoal_kernel_resolve(step, args, 2));
+    links l;
+    make_links(j, &l);
     if (j->variant & (PROFILED | PROFILER_STOPPED))
         must(shoal_profiler_start(j->stream));
     if (j->variant & PROFILER_STOPPED)
         must(shoal_profiler_stop(j->stream));
-    shoal_graph *graph = NULL;
-    if (j->variant & REPLAYED) {
-        must(shoal_graph_begin(j->stream));
-        queue_chain(j, step, ring, args);
-        must(shoal_graph_end(j->stream, &graph));
-    }
 
+    shoal_graph *graph = NULL;
     uint32_t steps = 0;
     for (; j->variant & HOST_TIME ? steps < HOST_SAMPLES * STEPS : next_blocking_call();
          steps += STEPS) {
         double start = now_us();
-        if (graph)
-            must(shoal_graph_replay(j->stream, graph));
+        if (j->variant & REPLAYED)
+            replay_chain(j, &l, &graph);
         else
-            queue_chain(j, step, ring, args);
+            queue_chain(j, &l);
         must(shoal_submit(j->stream, NULL));
         if (j->variant & HOST_TIME)
             add_time(now_us() - start);
@@ -81,7 +123,7 @@ static bool chain(job *j)
     shoal_graph_destroy(graph);
     must(shoal_profiler_stop(j->stream));
 
-    const uint32_t *result = read_view(j, ring[0]);
+    const uint32_t *result = read_view(j, l.ring[0]);
     for (uint64_t i = 0; i < j->size; i++)
         if (result[i] != steps)
             return false;
@@ -143,18 +185,75 @@ static bool download(job *j)
     const void *expected = random_bytes(j->size);
     shoal_view view = make_view(j, SHOAL_BYTES, j->size, expected);
     void *host = make_memory(j->size);
-    while (next_blocking_call())
-        must(shoal_read(j->stream, view, host));
+    while (j->variant & ASYNC ? next_call(j) : next_blocking_call())
+        must((j->variant & ASYNC ? shoal_read_async : shoal_read)(j->stream, view, host));
     return same_bytes(host, expected, j->size);
 }
 
+enum { UP, DOWN };
+
+static bool convert(job *j)
+{
+    const float *floats = generate(SHOAL_F32, RANDOM, j->size, UINT32_MAX);
+    double *doubles = make_memory(j->size * sizeof *doubles),
+           *back = make_memory(j->size * sizeof *back);
+    for (uint64_t i = 0; i < j->size; i++)
+        doubles[i] = floats[i];
+    shoal_view view = make_view(j, SHOAL_F32, j->size, j->variant == DOWN ? floats : NULL);
+    while (next_blocking_call()) {
+        must(j->variant == DOWN ? shoal_read_f64(j->stream, view, back)
+                                : shoal_write_f64(j->stream, view, doubles, j->size));
+        must(shoal_finish(j->stream));
+    }
+    return j->variant == DOWN ? same_bytes(back, doubles, j->size * sizeof *back)
+                              : same_bytes(read_view(j, view), floats, j->size * sizeof *floats);
+}
+
+/* The variant is how many bytes the output is shifted by. */
 static bool copy(job *j)
 {
     input in = make_input(j);
-    shoal_view out = make_view(j, j->type, j->size, NULL);
+    uint64_t size = j->size * sizeof(uint32_t), shift = (uint64_t)j->variant;
+    shoal_view room = shoal_cast(make_view(j, SHOAL_U32, j->size + 1, NULL), SHOAL_BYTES);
+    shoal_view out = shoal_slice(room, shift, size);
     while (next_call(j))
         must(shoal_copy(j->stream, out, next_input(&in)));
-    return same_bytes(read_view(j, out), in.host, j->size * shoal_type_size(j->type));
+    return same_bytes(read_view(j, out), in.host, size);
+}
+
+static bool fill(job *j)
+{
+    shoal_scalar value = {j->type, {0x0123456789abcdef}};
+    shoal_view out = make_view(j, j->type, j->size, NULL);
+    wake_before_timing(j);
+    while (next_call(j))
+        must(shoal_fill(j->stream, out, value));
+    const char *made = read_view(j, out);
+    size_t size = shoal_type_size(j->type);
+    return same_bytes(made, &value.u64, size) &&
+           same_bytes(made, made + size, (j->size - 1) * size);
+}
+
+/* Each call destroys the buffer of the one before. */
+static bool create(job *j)
+{
+    uint64_t size = j->size * sizeof(uint32_t);
+    const void *contents = j->variant & WITH_DATA ? random_bytes(size) : make_memory(size);
+    shoal_buffer_desc desc = {.type = SHOAL_U32,
+                              .length = j->variant & RESIZED ? j->size / 2 : j->size,
+                              .data = j->variant & WITH_DATA ? contents : NULL,
+                              .uninitialized = j->variant & UNINITIALIZED};
+    shoal_buffer *buffer = NULL;
+    while (next_call(j)) {
+        shoal_buffer_destroy(buffer);
+        must(shoal_buffer_create(j->device, &desc, &buffer));
+        if (j->variant & RESIZED)
+            must(shoal_buffer_resize(j->stream, buffer, j->size));
+    }
+    bool right =
+        desc.uninitialized || same_bytes(read_view(j, shoal_buffer_view(buffer)), contents, size);
+    shoal_buffer_destroy(buffer);
+    return right;
 }
 
 const work runtime_works[] = {
@@ -166,12 +265,29 @@ const work runtime_works[] = {
     {"chain_1000.profiler_off", chain, SIZES(256), .fixed_size = true,
      .variant = HOST_TIME | PROFILER_STOPPED},
     {"chain_1000.profiled", chain, SIZES(256), .fixed_size = true, .variant = PROFILED},
+    {"chain_1000.indirect", chain, SIZES(256), .fixed_size = true, .variant = INDIRECT},
+    {"chain_1000.over_count", chain, SIZES(256), .fixed_size = true, .variant = COUNTED},
     {"replay_1000", chain, SIZES(256), .fixed_size = true, .variant = REPLAYED},
     {"replay_1000.host", chain, SIZES(256), .fixed_size = true, .variant = REPLAYED | HOST_TIME},
+    {"replay_1000.set", chain, SIZES(256), .fixed_size = true, .variant = REPLAYED | SET},
+    {"replay_1000.swap", chain, SIZES(256), .fixed_size = true, .variant = REPLAYED | SWAPPED},
+    {"replay_1000.record", chain, SIZES(256), .fixed_size = true, .variant = REPLAYED | RECORDED},
     {"long_kernel", long_kernel, SIZES(500000)},
     {"long_kernel.profiled", long_kernel, SIZES(500000), .variant = PROFILED},
     {"upload", upload, SIZES(1 << 20, 1 << 27, 1 << 28)},
     {"download", download, SIZES(1 << 20, 1 << 27, 1 << 28)},
+    {"download.async", download, SIZES(1 << 20, 1 << 27), .variant = ASYNC},
+    {"upload_doubles", convert, SIDE_SIZES, .variant = UP},
+    {"download_doubles", convert, SIDE_SIZES, .variant = DOWN},
     {"copy", copy, SORT_SIZES},
+    {"copy.word_shift", copy, SIDE_SIZES, .variant = 4},
+    {"copy.byte_shift", copy, SIDE_SIZES, .variant = 1},
+    {"fill", fill, SIDE_SIZES},
+    {"fill.u8", fill, SIDE_SIZES, SHOAL_U8},
+    {"fill.u64", fill, SIDE_SIZES, SHOAL_U64},
+    {"create", create, SIDE_SIZES},
+    {"create.uninitialized", create, SIDE_SIZES, .variant = UNINITIALIZED},
+    {"create.data", create, SIDE_SIZES, .variant = WITH_DATA},
+    {"create.resize", create, SIDE_SIZES, .variant = RESIZED},
     {0},
 };
