@@ -107,7 +107,7 @@ static bool is_total(const job *j, const total *sum, const void *out, uint64_t a
 static bool sum(job *j)
 {
     source in = make_source(j);
-    shoal_scalar result;
+    shoal_scalar result = {0};
     shoal_reduce_desc desc = {.transform = j->variant & FUSED ? affine : NULL};
     if (j->variant & TO_HOST)
         desc.result = &result;
@@ -310,7 +310,7 @@ static bool histogram(job *j)
         desc.upper = shoal_f32(1);
     } else if (j->variant & EVEN_BINS) {
         mask = UINT32_MAX;
-        width = UINT32_MAX / bins + 2; /* No power of two. */
+        width = UINT32_MAX / bins; /* No power of two. */
         desc.lower = shoal_u64(0);
         desc.upper = shoal_u64((uint64_t)width * bins);
     }
@@ -320,7 +320,7 @@ static bool histogram(job *j)
         desc.in = next_source(&in);
         must(shoal_histogram(j->stream, &desc));
     }
-    uint32_t *expected = make_memory(bins * sizeof *expected);
+    uint32_t *expected = make_memory((bins + 1) * sizeof *expected); /* The last is for no bin. */
     for (uint64_t i = 0; i < j->size; i++)
         expected[is_real(j) ? (uint32_t)((real_at(j, host, i) + 1) * bins / 2)
                             : (uint32_t)bits_at(j, host, i) / width]++;

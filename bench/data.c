@@ -122,7 +122,7 @@ void *generate(shoal_type type, input_pattern of, uint64_t length, uint32_t mask
 input make_input_from(job *j, shoal_type type, uint64_t length, const void *host)
 {
     uint64_t size = shoal_type_size(type), stride = (length + 63) / 64 * 64;
-    uint64_t copies = least((ROTATED_BYTES - 1) / (stride * size) + 1, MAX_COPIES);
+    uint64_t copies = length ? least((ROTATED_BYTES - 1) / (stride * size) + 1, MAX_COPIES) : 1;
     shoal_view all = make_view(j, type, stride * copies, NULL);
     must(shoal_write(j->stream, all, host, length * size));
     for (uint64_t i = 1; i < copies; i++)

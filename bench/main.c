@@ -68,14 +68,17 @@ static char **parse_options(int argc, char **argv)
             const char *item = strsep(&optarg, ",");
             if (i == MAX_ITEMS)
                 usage();
-            if (option == 'w')
+            if (option == 'w') {
                 options.patterns[i] = item;
-            else if (option == 's')
+                options.patterns[i + 1] = NULL;
+            } else if (option == 's') {
                 options.sizes[i] = parse_size(item);
-            else if (option == 'o')
+                options.sizes[i + 1] = 0;
+            } else if (option == 'o') {
                 options.offset = (uint32_t)parse_size(item);
-            else
+            } else {
                 options.budget_us = 1e3 * strtod(item, NULL);
+            }
         }
     }
     return argv + optind;

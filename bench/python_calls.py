@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,17 @@ def run_starts(x: Host) -> Host:
 ALGORITHMS: dict[str, tuple[Callable[[Host], Host], Callable[..., Any], Callable[..., Any]]] = {
     "sum": (np.asarray, lambda x, i: shoal.sum(x, out=i[:1]), lambda x, i: x.sum(dtype="u4")),
     "argmin": (np.asarray, lambda x, i: shoal.argmin(x, out=i[:1]), lambda x, i: x.argmin()),
+    "min_max": (
+        np.asarray,
+        lambda x, i: shoal.reduce(x, "min_max"),
+        lambda x, i: (x.min(), x.max()),
+    ),
+    "mask": (np.asarray, lambda x, i: shoal.mask(x, ("<", HALF)), lambda x, i: x < HALF),
+    "select.indices": (
+        np.asarray,
+        lambda x, i: shoal.argselect(x, ("<", HALF)),
+        lambda x, i: np.flatnonzero(x < HALF),
+    ),
     "scan": (np.asarray, lambda x, i: shoal.scan(x), lambda x, i: x.cumsum(dtype="u4")),
     "select": (np.asarray, lambda x, i: shoal.select(x, ("<", HALF)), lambda x, i: x[x < HALF]),
     "partition": (
@@ -50,22 +62,36 @@ ALGORITHMS: dict[str, tuple[Callable[[Host], Host], Callable[..., Any], Callable
     "sort": (np.asarray, lambda x, i: shoal.sort(x), lambda x, i: np.sort(x)),
     "sort_pairs": (np.asarray, lambda x, i: shoal.sort_pairs(x, i)[0], lambda x, i: np.sort(x)),
     "map": (np.asarray, lambda x, i: shoal.map(x, "3 * x + 1"), lambda x, i: 3 * x + 1),
+    "zip": (np.asarray, lambda x, i: shoal.zip(x, i, "x + y"), np.add),
     "gather": (np.asarray, shoal.gather, lambda x, i: x[i]),
+    "copy": (np.asarray, lambda x, i: x.copy(), lambda x, i: x),
+    "create": (np.asarray, lambda x, i: shoal.zeros(len(x), x.dtype), lambda x, i: 0 * x),
 }
 
-# Name: the call on a NumPy array. NumPy's own is the answer above.
-ON_NUMPY: dict[str, Callable[[Host], Any]] = {
-    "sum": shoal.sum,
-    "scan": shoal.scan,
-    "select": lambda x: shoal.select(x, ("<", HALF)),
-    "sort": shoal.sort,
+# Name: the call on NumPy arrays. NumPy's own is the answer above.
+ON_NUMPY: dict[str, Callable[..., Any]] = {
+    "sum": lambda x, i: shoal.sum(x),
+    "argmin": lambda x, i: shoal.argmin(x),
+} | {
+    name: ALGORITHMS[name][1]
+    for name in (
+        "min_max",
+        "mask",
+        "scan",
+        "select",
+        "unique",
+        "histogram",
+        "sort",
+        "map",
+        "gather",
+    )
 }
 
 
-def wake() -> None:
+def wake(bench: Bench) -> None:
     """A GPU's clocks fall while the host prepares inputs, so load it until they are back up."""
     device = shoal.default_device()
-    if device.info.kind == "software":
+    if device.info.kind == "software" or not bench.budget_ns:
         return
     load, end = shoal.zeros(1 << 24, np.uint32), time.perf_counter() + WAKE_SECONDS
     while time.perf_counter() < end:
@@ -129,7 +155,7 @@ def time_on_device(bench: Bench, name: str, words: Host, indices: Host) -> None:
     data, beside = shape(words), shoal.array(indices)
     first = shoal.array(data)
     copies = cycle([first.copy() for _ in range(np.clip(ROTATED_BYTES // data.nbytes, 1, 512))])
-    wake()
+    wake(bench)
     bench.measure(
         f"{name}.python",
         len(data),
@@ -139,13 +165,13 @@ def time_on_device(bench: Bench, name: str, words: Host, indices: Host) -> None:
     )
 
 
-def time_on_numpy(bench: Bench, name: str, data: Host) -> None:
-    work, call, answer = f"{name}.ndarray", ON_NUMPY[name], ALGORITHMS[name][2]
-    right = np.array_equal(call(data), answer(data, None))
-    bench.measure(work, len(data), lambda: call(data), lambda: right, blocking=True)
-    bench.measure(
-        work, len(data), lambda: answer(data, None), lambda: right, blocking=True, library="numpy"
-    )
+def time_on_numpy(bench: Bench, name: str, words: Host, indices: Host) -> None:
+    shape, _, answer = ALGORITHMS[name]
+    work, data = f"{name}.ndarray", shape(words)
+    ours, theirs = partial(ON_NUMPY[name], data, indices), partial(answer, data, indices)
+    right = np.array_equal(ours(), theirs())
+    bench.measure(work, len(data), ours, lambda: right, blocking=True)
+    bench.measure(work, len(data), theirs, lambda: right, blocking=True, library="numpy")
 
 
 def main() -> None:
@@ -163,7 +189,7 @@ def main() -> None:
                 time_on_device(bench, name, words, indices)
         for name in ON_NUMPY:
             if bench.wants(f"{name}.ndarray"):
-                time_on_numpy(bench, name, words)
+                time_on_numpy(bench, name, words, indices)
     sys.exit(bench.wrong)
 
 

@@ -23,6 +23,29 @@ TRAFFIC = {
     "sort": 36,
     "sort_pairs": 68,
 }
+OTHER_TRAFFIC = {
+    **dict.fromkeys(["fill", "create", "image_fill", "min_max", "argmax", "segmented_sum"], 4),
+    **dict.fromkeys(["copy", "image_copy", "image_from_buffer", "image_to_buffer"], 8),
+    **dict.fromkeys(["mask", "map", "partition", "select.indices", "select.constant"], 8),
+    **dict.fromkeys(["zip", "gather", "scan.wide", "run_length.random", "select.values"], 12),
+    **dict.fromkeys(["image_write", "image_read", "image_create"], 4),
+    **dict.fromkeys(["upload_doubles", "download_doubles"], 4),
+    "argmax.values": 8,
+    "select.mask": 10,
+    "unique": 4.5,
+    "sort.bits": 20,
+    "sort.in_place": 44,
+}
+WIDTHS = {"u8": 0.25, "u64": 2, "f64": 2}
+# The work that shows the bandwidth limit of each of these. The first that fits is used.
+LIMITS = {
+    "upload_* image_write* image_create* create.data*": "upload",
+    "download_* image_read*": "download",
+    "*.ndarray *.command upload* download* sort* segmented_sort* image_blur*": None,
+    "*": "copy",
+}
+PEERS = ["cub", "lampshade", "wgpu", "numpy"]
+PLACES = ["gl", "gles", "cpu"]
 ALGORITHMS = " ".join(TRAFFIC)
 ONE_CALLS = "one_call_sum one_call_scan one_call_sort"
 LARGE = range(1 << 24, 1 << 63)
@@ -57,7 +80,7 @@ COMPARISONS = [
     Comparison("round_trip.mapped", "wgpu", None, other="round_trip"),
     Comparison("round_trip.python", "wgpu", 5),
     Comparison("*.python", "shoal", None, calls=100, other="{base}"),
-    Comparison("*.ndarray", "numpy", None),
+    Comparison("*.ndarray *.command", "numpy", None),
     Comparison("chain_1000", "wgpu", 2),
     Comparison("replay_1000.host", "shoal", 100, other="chain_1000.host"),
     Comparison("replay_1000", "wgpu", None, other="chain_1000.prebuilt"),
@@ -146,12 +169,16 @@ def describe(times: Times, key: Key) -> Line:
     return Line(key.work, format_size(key.size), str(key.calls), f"{times[key]:,.1f}")
 
 
+def matches(work: str, patterns: str) -> bool:
+    return any(fnmatchcase(work, pattern) for pattern in patterns.split())
+
+
 def compare(times: Times, work: str, size: int) -> Iterator[Line]:
     seen = set()
     for comparison in COMPARISONS:
         if size not in comparison.sizes:
             continue
-        if not any(fnmatchcase(work, pattern) for pattern in comparison.works.split()):
+        if not matches(work, comparison.works):
             continue
         other = comparison.other.format(work=work, base=work.rpartition(".")[0])
         # Calls too slow for a run of 100 are compared singly.
@@ -184,20 +211,64 @@ def build_lines(times: Times) -> list[Line]:
     return lines
 
 
-def print_table(lines: list[Line]) -> None:
+def references(key: Key) -> Iterator[tuple[str, Key, float]]:
+    """The rows that one of Shoal's may be set against: the kind, the row, and a factor for it."""
+    name, _, suffix = key.work.rpartition(".")
+    name, place = (name, f".{suffix}") if suffix in PLACES else (key.work, "")
+    for library in PEERS:
+        yield "a peer", key._replace(library=library), 1
+    if place in (".gl", ".gles"):
+        yield "Vulkan", key._replace(work=name), 1
+    twin = name.rpartition(".")[0]
+    if twin and not name.endswith((".ndarray", ".command")):
+        yield "the plain twin", key._replace(work=twin + place), traffic(name) / traffic(twin)
+    limit = next(to for works, to in LIMITS.items() if matches(name, works))
+    if limit and key.size >= 1 << 20:
+        yield "the bandwidth", key._replace(work=limit + place), traffic(name) / traffic(limit)
+
+
+def traffic(work: str) -> float:
+    """The bytes that a work must move for each unit of its size."""
+    known, names = TRAFFIC | OTHER_TRAFFIC, work.split(".")
+    nearest = (".".join(names[:count]) for count in range(len(names), 0, -1))
+    width = next((WIDTHS[name] for name in names if name in WIDTHS), 1)
+    return width * next((known[name] for name in nearest if name in known), 1)
+
+
+def print_gaps(times: Times, count: int) -> None:
+    gaps: dict[str, dict[tuple[str, int, str], tuple[float, Line]]] = {}
+    # A run of calls takes the place of a single call, where both rows have one.
+    for key in sorted((key for key in times if key.library == "shoal"), key=lambda key: key.calls):
+        for kind, other, factor in references(key):
+            if other in times:
+                ratio = factor * times[other] / times[key]
+                line = describe(times, key)._replace(
+                    against=other.work if other.library == "shoal" else other.library,
+                    its_us=f"{times[other]:,.1f}",
+                    ratio=f"{ratio:.2f}x",
+                )
+                gaps.setdefault(kind, {})[key.work, key.size, line.against] = ratio, line
+    for kind, found in sorted(gaps.items()):
+        print(f"Against {kind}:\n")
+        print_table([line for _, line in sorted(found.values())[:count]], columns=7)
+        print()
+
+
+def print_table(lines: list[Line], columns: int = len(Line._fields)) -> None:
     head = Line("work", "size", "calls", "Shoal, µs", "against", "µs", "ratio", "target", "result")
     aligns = "<>>><>>><"
     widths = [max(map(len, column)) for column in zip(head, *lines, strict=True)]
     rule = ["-" * (w - 1) + (":" if a == ">" else "-") for a, w in zip(aligns, widths, strict=True)]
     for line in (head, rule, *lines):
         cells = (f"{cell:{a}{w}}" for cell, a, w in zip(line, aligns, widths, strict=True))
-        print("| " + " | ".join(cells) + " |")
+        print("| " + " | ".join(list(cells)[:columns]) + " |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE.csv")
     parser.add_argument("--csv", type=Path, help="write the merged rows here")
+    parser.add_argument("--gaps", type=int, metavar="N", help="print the N worst of each kind")
     args = parser.parse_args()
 
     rows = read_rows(args.files)
@@ -213,10 +284,13 @@ def main() -> None:
         )
         for row in rows
     }
-    lines = build_lines(times)
     for library, device in sorted({(row["library"], row["device"]) for row in rows}):
         print(f"- {library}: {device}")
     print()
+    if args.gaps:
+        print_gaps(times, args.gaps)
+        return
+    lines = build_lines(times)
     print_table(lines)
     results = [line.result for line in lines if line.result]
     print(f"\n{len(results) - results.count('MISSED')} of {len(results)} measured targets met.")

@@ -26,6 +26,7 @@ class Bench:
         device: str,
         wait: Callable[[], object],
         sizes: Sequence[int] = (1 << 10, 1 << 16, 1 << 24),
+        least_samples: int = 3,
     ) -> None:
         parser = argparse.ArgumentParser()
         parser.add_argument("--works", default="*")
@@ -36,7 +37,8 @@ class Bench:
         self.sizes: list[int] = arguments.sizes
         self.wrong = False
         self._works: list[str] = arguments.works.split(",")
-        self._budget_ns: float = arguments.budget * 1e6
+        self.budget_ns: float = arguments.budget * 1e6
+        self._least_samples = least_samples
         self._library, self._device, self._wait = library, device, wait
         self._rows = csv.writer(sys.stdout, lineterminator="\n")
         self._rows.writerow(COLUMNS)
@@ -46,15 +48,15 @@ class Bench:
 
     def _sample(self, call: Callable[[], object], calls: int, waits: bool) -> list[float]:
         times: list[int] = []
-        deadline = time.perf_counter_ns() + self._budget_ns
-        while len(times) < 4 or time.perf_counter_ns() < deadline:
+        deadline = time.perf_counter_ns() + self.budget_ns
+        while len(times) < self._least_samples or time.perf_counter_ns() < deadline:
             start = time.perf_counter_ns()
             for _ in range(calls):
                 call()
             if waits:
                 self._wait()
             times.append(time.perf_counter_ns() - start)
-        return [ns / calls / 1000 for ns in times[1:]]
+        return [ns / calls / 1000 for ns in times]
 
     def measure(
         self,
@@ -72,7 +74,11 @@ class Bench:
             return
         call()
         self._wait()
-        samples = {count: self._sample(call, count, not blocking) for count in calls}
+        samples: dict[int, list[float]] = {}
+        for count in calls:
+            samples[count] = self._sample(call, count, not blocking)
+            if 1000 * min(samples[count]) > self.budget_ns:
+                break
         if not is_right():
             print(f"{work} of {size} gave a wrong result", file=sys.stderr)
             self.wrong = True

@@ -57,3 +57,18 @@ def test_the_report_judges_each_ratio_by_its_target(tmp_path):
         ("sum.u64", "shoal sum", "0.91x", "met"),
     ]
     assert "4 of 7 measured targets met" in printed
+
+
+def test_the_gaps_are_in_bytes_a_second_and_the_worst_comes_first(tmp_path):
+    times = {"copy": 40, "sum": 25, "sum.u64": 100, "sum.gl": 50, "sum.offset.gl": 200}
+    rows = [f"{work},{2**24},shoal,a,100,{time},{time},{time}" for work, time in times.items()]
+    (tmp_path / "rows.csv").write_text("\n".join([HEADER, *rows]))
+    printed = output_of(sys.executable, REPORT, tmp_path / "rows.csv", "--gaps", "2")
+    table = [[cell.strip() for cell in line.split("|")] for line in printed.splitlines()]
+    assert [(c[1], c[5], c[7]) for c in table if len(c) > 1 and c[7].endswith("x")] == [
+        ("sum.gl", "sum", "0.50x"),
+        ("sum.u64", "copy", "0.40x"),
+        ("sum", "copy", "0.80x"),
+        ("sum.offset.gl", "sum.gl", "0.25x"),
+        ("sum.u64", "sum", "0.50x"),
+    ]
