@@ -100,8 +100,14 @@ void adopt(void *memory, size_t mapped_size)
 
 void *allocate(uint64_t count, uint64_t size)
 {
-    void *memory = count && size ? calloc(count, size) : calloc(1, 1);
+    enum { HUGE_PAGE = 2 << 20 };
+    char *memory = count && size ? calloc(count, size) : calloc(1, 1);
     adopt(memory, 0);
+    /* Faulting small pages in takes longer than filling them. */
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+    if (count * size >= skipped + HUGE_PAGE)
+        (void)madvise(memory + skipped, (count * size - skipped) / HUGE_PAGE * HUGE_PAGE,
+                      MADV_HUGEPAGE);
     return memory;
 }
 

@@ -4,6 +4,12 @@ import numpy as np
 import pytest
 
 
+@pytest.fixture(autouse=True, params=["on a device", "on the host"])
+def place(request, monkeypatch):
+    if request.param == "on the host":
+        monkeypatch.delenv("SHOAL_DEVICE", raising=False)
+
+
 def save_random(dtype, shape=(50, 101)):
     """Whole numbers, so that float sums are exact, with many repeats."""
     low = 0 if "u" in dtype else -500
@@ -30,6 +36,15 @@ def test_reduce_reads_a_pipe(shoal):
     np.save("in.npy", np.ones(100_000, "u4"))
     contents = Path("in.npy").read_bytes()
     assert shoal("reduce", "--op", "sum", "/dev/stdin", input=contents) == "100000\n"
+
+
+def test_elements_need_not_be_aligned_in_the_file(shoal):
+    header = b"{'descr': '<u8', 'fortran_order': False, 'shape': (3,)}\n"
+    start = b"\x93NUMPY\x01\x00" + len(header).to_bytes(2, "little") + header
+    assert len(start) % 8
+    Path("in.npy").write_bytes(start + np.array([3, 1, 2], "<u8").tobytes())
+    shoal("sort", "in.npy", "-o", "out.npy")
+    assert list(np.load("out.npy")) == [1, 2, 3]
 
 
 def test_scan_is_inclusive_unless_asked(shoal):
