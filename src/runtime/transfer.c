@@ -89,19 +89,46 @@ uint64_t piece_size_for(uint64_t size)
     return min_u64(UINT64_C(1) << floor_log2(max_u64(size / 4, MIB)), STAGING_PIECE);
 }
 
-shoal_status record_upload(shoal_stream *stream, allocation *to, uint64_t offset,
-                           const uint8_t *data, uint64_t size)
+static void plain_bytes(shoal_device *device, void *to, const void *data, uint64_t first,
+                        uint64_t size)
+{
+    copy_on_host(device, to, (const uint8_t *)data + first, size);
+}
+
+static shoal_status upload_pieces(shoal_stream *stream, allocation *to, uint64_t offset,
+                                  upload_source *source, const void *data, uint64_t size)
 {
     uint64_t step = piece_size_for(size);
     for (uint64_t done = 0; done < size; done += step) {
         uint64_t part = min_u64(step, size - done);
         allocation *staging;
         TRY(take_staging(stream, ZONE_UPLOAD, part, &staging));
-        copy_on_host(stream->device, staging->host, data + done, part);
+        source(stream->device, staging->host, data, done, part);
         TRY(record_copy(stream, to, offset + done, staging, 0, part));
         if (size > step)
             TRY(stream_flush(stream));
     }
+    return SHOAL_OK;
+}
+
+shoal_status record_upload(shoal_stream *stream, allocation *to, uint64_t offset,
+                           const uint8_t *data, uint64_t size)
+{
+    return upload_pieces(stream, to, offset, plain_bytes, data, size);
+}
+
+shoal_status write_from(shoal_stream *stream, shoal_view to, upload_source *source,
+                        const void *data, uint64_t size)
+{
+    if (stream->rehearsing || size == 0)
+        return SHOAL_OK;
+    uint8_t *memory = idle_memory(stream, to);
+    uint64_t span = host_span_begin(stream->device);
+    if (memory)
+        source(stream->device, memory, data, 0, size);
+    else
+        TRY(upload_pieces(stream, to.buffer->storage, to.offset, source, data, size));
+    host_span_end(stream->device, span, "write", to.buffer->label);
     return SHOAL_OK;
 }
 
@@ -114,16 +141,7 @@ static shoal_status write_view(shoal_stream *stream, shoal_view to, const void *
                     size, to.buffer->label, view_size(to));
     if (size && !data)
         return fail(SHOAL_ERROR_INVALID, "cannot write from NULL");
-    if (stream->rehearsing)
-        return SHOAL_OK;
-    uint8_t *memory = idle_memory(stream, to);
-    uint64_t span = host_span_begin(stream->device);
-    if (memory)
-        copy_on_host(stream->device, memory, data, size);
-    else
-        TRY(record_upload(stream, to.buffer->storage, to.offset, data, size));
-    host_span_end(stream->device, span, "write", to.buffer->label);
-    return SHOAL_OK;
+    return write_from(stream, to, plain_bytes, data, size);
 }
 
 shoal_status shoal_write(shoal_stream *stream, shoal_view to, const void *data, uint64_t size)

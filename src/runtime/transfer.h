@@ -29,6 +29,14 @@ shoal_status record_fill(shoal_stream *stream, allocation *to, uint64_t offset, 
 shoal_status record_upload(shoal_stream *stream, allocation *to, uint64_t offset,
                            const uint8_t *data, uint64_t size);
 
+/* Puts `size` bytes at `to`: those that `data` gives for a view from its byte `first` on. */
+typedef void upload_source(shoal_device *device, void *to, const void *data, uint64_t first,
+                           uint64_t size);
+
+/* Writes to the start of a checked view, inside a bracket. */
+shoal_status write_from(shoal_stream *stream, shoal_view to, upload_source *source,
+                        const void *data, uint64_t size);
+
 /* How much of a transfer to stage at a time: at least 1 MiB. */
 uint64_t piece_size_for(uint64_t size);
 

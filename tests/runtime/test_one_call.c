@@ -314,6 +314,23 @@ static void check_doubles(shoal_stream *stream, shoal_view floats, shoal_view tw
     assert_true(found[2] == FLT_MAX);
 }
 
+TEST(many_doubles_keep_their_places)
+{
+    enum { LENGTH = 700001 };
+    static double given[LENGTH], found[LENGTH];
+    for (int i = 0; i < LENGTH; i++)
+        given[i] = i;
+    shoal_view floats = make_view(SHOAL_F32, LENGTH, NULL);
+    assert_ok(shoal_write_f64(queue, floats, given, LENGTH));
+    given[0] = 1;
+    given[400000] = given[LENGTH - 1] = 1e300;
+    assert_refused(SHOAL_ERROR_RANGE, "element 400000",
+                   shoal_write_f64(queue, floats, given, LENGTH));
+    assert_ok(shoal_read_f64(queue, floats, found));
+    for (int i = 0; i < LENGTH; i++)
+        assert_true(found[i] == i);
+}
+
 TEST(doubles_are_rounded_to_floats_and_overflow_is_reported)
 {
     float floats[3];
@@ -349,6 +366,7 @@ int main(void)
         DEVICE_TEST(after_a_loss_the_cpu_finishes_and_the_shared_device_opens_again),
         DEVICE_TEST(any_number_of_threads_may_call_at_once),
         DEVICE_TEST(a_child_process_can_use_the_cpu),
+        DEVICE_TEST(many_doubles_keep_their_places),
         DEVICE_TEST(doubles_are_rounded_to_floats_and_overflow_is_reported),
     };
     int failed = cmocka_run_group_tests(first, NULL, NULL) + RUN_DEVICE_TESTS(tests);

@@ -1,5 +1,6 @@
 /* Moving the host's doubles to and from views of f32. */
 #include "runtime/host/call.h"
+#include "runtime/transfer.h"
 
 #include <math.h>
 
@@ -18,13 +19,83 @@ static shoal_status check_floats(shoal_stream *stream, shoal_view view, unsigned
     return SHOAL_OK;
 }
 
-static shoal_status check_overflow(const double *data, uint64_t length)
+enum { STEP = 1 << 14 };
+
+typedef struct conversion {
+    void *to;
+    const void *from;
+    size_t length;
+    atomic_bool overflows;
+} conversion;
+
+/* A host stream has no device, and so no workers. */
+static void convert(const shoal_device *device, void (*step)(void *user, size_t index),
+                    conversion *job)
 {
-    for (uint64_t i = 0; i < length; i++)
-        if (fabs(data[i]) >= LEAST_OVERFLOW && !isinf(data[i]))
+    crew threads = device ? device->threads : (crew){.count = 1};
+    threads.count = (unsigned)min_u64(threads.count, job->length / STEP / 2 + 1);
+    crew_for(threads, divide_up(job->length, STEP), step, job);
+}
+
+static size_t step_end(const conversion *job, size_t index)
+{
+    return min_u64((index + 1) * STEP, job->length);
+}
+
+static bool overflows(double value)
+{
+    return fabs(value) >= LEAST_OVERFLOW && !isinf(value);
+}
+
+static void check_step(void *user, size_t index)
+{
+    conversion *job = user;
+    const double *from = job->from;
+    for (size_t i = index * STEP, end = step_end(job, index); i < end; i++) {
+        if (overflows(from[i])) {
+            job->overflows = true;
+            return;
+        }
+    }
+}
+
+static void narrow_step(void *user, size_t index)
+{
+    const conversion *job = user;
+    const double *from = job->from;
+    float *to = job->to;
+    for (size_t i = index * STEP, end = step_end(job, index); i < end; i++)
+        to[i] = (float)from[i];
+}
+
+static void widen_step(void *user, size_t index)
+{
+    const conversion *job = user;
+    const uint8_t *from = job->from;
+    double *to = job->to;
+    for (size_t i = index * STEP, end = step_end(job, index); i < end; i++) {
+        float value;
+        memcpy(&value, from + i * sizeof value, sizeof value);
+        to[i] = value;
+    }
+}
+
+static shoal_status check_overflow(const shoal_device *device, const double *data, uint64_t length)
+{
+    conversion job = {.from = data, .length = length};
+    convert(device, check_step, &job);
+    for (uint64_t i = 0; job.overflows && i < length; i++)
+        if (overflows(data[i]))
             return fail(SHOAL_ERROR_RANGE, "element %" PRIu64 " is %g, which overflows f32", i,
                         data[i]);
     return SHOAL_OK;
+}
+
+static void narrowed(shoal_device *device, void *to, const void *data, uint64_t first,
+                     uint64_t size)
+{
+    convert(device, narrow_step,
+            &(conversion){to, (const double *)data + first / sizeof(float), size / sizeof(float)});
 }
 
 shoal_status shoal_write_f64(shoal_stream *stream, shoal_view to, const double *data,
@@ -40,19 +111,15 @@ shoal_status shoal_write_f64(shoal_stream *stream, shoal_view to, const double *
     if (length == 0)
         return SHOAL_OK;
     REQUIRE(data);
-    TRY(check_overflow(data, length));
+    TRY(check_overflow(stream->device, data, length));
 
-    bool on_host = stream_is_host(stream);
-    float *floats = on_host ? (float *)array_memory(to.offset) : malloc(length * sizeof *floats);
-    if (!floats)
-        return fail_no_memory();
-    for (uint64_t i = 0; i < length; i++)
-        floats[i] = (float)data[i];
-    if (on_host)
+    uint64_t size = length * sizeof(float);
+    if (stream_is_host(stream)) {
+        narrowed(NULL, array_memory(to.offset), data, 0, size);
         return SHOAL_OK;
-    shoal_status status = shoal_write(stream, to, floats, length * sizeof *floats);
-    free(floats);
-    return status;
+    }
+    TRY(stream_begin(stream));
+    return stream_end(stream, write_from(stream, to, narrowed, data, size));
 }
 
 static shoal_status read_bytes(shoal_stream *stream, shoal_view from, void *data)
@@ -75,12 +142,13 @@ shoal_status shoal_read_f64(shoal_stream *stream, shoal_view from, double *data)
         TRY(read_bytes(stream, view_count(from), &count));
         TRY(view_apply_count(&from, count));
     }
-    /* The floats land at the start, and spread out from the last. */
+    /* The floats land at the start. The doubles of their upper half lie past them all, so that
+     * half can be spread out in any order, and then the upper half of the rest. */
     TRY(read_bytes(stream, from, data));
-    for (uint64_t i = from.length; i-- > 0;) {
-        float value;
-        memcpy(&value, (const uint8_t *)data + i * sizeof value, sizeof value);
-        data[i] = value;
+    for (uint64_t end = from.length, start; end > 0; end = start) {
+        start = end == 1 ? 0 : divide_up(end, 2);
+        convert(stream->device, widen_step,
+                &(conversion){data + start, (uint8_t *)data + start * sizeof(float), end - start});
     }
     return SHOAL_OK;
 }
