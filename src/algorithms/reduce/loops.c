@@ -1,6 +1,6 @@
 #include "algorithms/reduce/loops.h"
 
-#include "algorithms/common/lanes.h"
+#include "algorithms/common/masks.h"
 
 /* Enough sums in flight to hide the latency of adding. */
 enum { WAYS = 4, STEP = WAYS * LANES };
@@ -13,11 +13,18 @@ static uint64_t sum(const void *data, size_t length)
         for (int way = 0; way < WAYS; way++, next += LANES)
             sums[way] += lanes_load(next);
     words all = sums[0] + sums[1] + sums[2] + sums[3];
+    for (; length >= LANES; length -= LANES, next += LANES)
+        all += lanes_load(next);
     word total = 0;
-    for (int lane = 0; lane < LANES; lane++)
-        total += all[lane];
+#if VECTOR_BITS == 512
+    /* Short segments of uneven lengths would mispredict the end of a loop. */
+    all += lanes_load_chosen(next, first_lanes(length), lanes_of(0));
+#else
     for (size_t i = 0; i < length; i++)
         total += next[i];
+#endif
+    for (int lane = 0; lane < LANES; lane++)
+        total += all[lane];
     return total;
 }
 
