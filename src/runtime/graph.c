@@ -14,7 +14,6 @@ static void graph_free(shoal_graph *graph)
     array_for_each (role, &graph->roles)
         if ((*role)->current != (*role)->recorded)
             allocation_release((*role)->current);
-    heap_count_used(&device->memory, -(int64_t)graph->scratch_bytes);
     batch_free(graph->recording, device);
     text_free(&graph->state);
     free(graph);
@@ -138,7 +137,6 @@ static shoal_status end_recording(shoal_stream *stream, shoal_graph **result)
     if (!stream->diverted.live)
         return fail(SHOAL_ERROR_INVALID, "stream '%s' is not recording a graph", stream->label);
     bool balanced = stream->scopes.depth == stream->diverted.scope_depth;
-    uint64_t scratch_bytes = scratch_size(&stream->scratch);
     batch *recording = stream_restore(stream);
     shoal_graph *graph = result && balanced ? malloc(sizeof *graph) : NULL;
     if (!graph) {
@@ -153,9 +151,7 @@ static shoal_status end_recording(shoal_stream *stream, shoal_graph **result)
     *graph = (shoal_graph){.references = 1,
                            .device = device_retain(stream->device),
                            .recording = recording,
-                           .scratch_bytes = scratch_bytes,
                            .state_is_stale = true};
-    heap_count_used(&stream->device->memory, (int64_t)scratch_bytes);
     shoal_status status = index_recording(graph);
     if (status == SHOAL_OK)
         *result = graph;

@@ -49,7 +49,6 @@ struct shoal_graph {
     shoal_device *device;
     batch *recording; /* Its arena holds the arrays below. */
     uint64_t dispatches;
-    uint64_t scratch_bytes;
 
     ARRAY(graph_role *) roles;
     map role_of;  /* From the address of the recorded allocation. */

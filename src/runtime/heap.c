@@ -233,6 +233,8 @@ void allocation_release(allocation *piece)
     zone *area = &from->zones[id];
     pthread_mutex_lock(&from->lock);
     area->allocated -= piece->size;
+    from->usage.used -= piece->is_scratch ? piece->size : 0;
+    piece->is_scratch = false;
 
     allocation *next = list_item(piece->in_block.next, allocation, in_block);
     if (next && next->vacant) {
@@ -282,6 +284,12 @@ void heap_count_used(heap *from, int64_t bytes)
     from->usage.used += (uint64_t)bytes;
     from->usage.peak_used = max_u64(from->usage.peak_used, from->usage.used);
     pthread_mutex_unlock(&from->lock);
+}
+
+void heap_count_scratch(heap *from, allocation *piece)
+{
+    piece->is_scratch = true;
+    heap_count_used(from, (int64_t)piece->size);
 }
 
 void heap_count_images(heap *from, int64_t bytes)

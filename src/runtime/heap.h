@@ -47,6 +47,7 @@ typedef struct allocation {
     list_link in_block;
     list_link in_bin;
     bool vacant;
+    bool is_scratch;
 } allocation;
 
 typedef struct heap {
@@ -81,6 +82,9 @@ void allocation_release(allocation *piece);
 
 /* Gives back the empty blocks that are kept for later buffers. */
 void heap_trim(heap *from);
+
+/* Reports a new piece as used until its last reference goes, whoever holds that by then. */
+void heap_count_scratch(heap *from, allocation *piece);
 
 /* Adds to, or with a negative number takes from, the bytes reported as used. */
 void heap_count_used(heap *from, int64_t bytes);

@@ -14,14 +14,11 @@
 /* Batches that use the old memory keep it alive. */
 static shoal_status replace(shoal_stream *stream, allocation **held, uint64_t size)
 {
-    heap *memory = &stream->device->memory;
     allocation *fresh = NULL;
-    if (size)
-        TRY(error_context(
-            queue_note(stream->device, heap_allocate(memory, ZONE_DEVICE, size, &fresh)),
-            "scratch memory"));
-    heap_count_used(memory,
-                    (int64_t)(fresh ? fresh->size : 0) - (int64_t)(*held ? (*held)->size : 0));
+    if (size) {
+        TRY(error_context(stream_allocate(stream, ZONE_DEVICE, size, &fresh), "scratch memory"));
+        heap_count_scratch(&stream->device->memory, fresh);
+    }
     allocation_release(*held);
     *held = fresh;
     return SHOAL_OK;
@@ -114,8 +111,10 @@ shoal_status stream_scratch(shoal_stream *stream, uint64_t size, uint64_t zeroed
 shoal_status stream_scratch_apart(shoal_stream *stream, uint64_t size, shoal_view *view)
 {
     allocation *piece = NULL;
-    if (!stream->rehearsing)
-        TRY(stream_temporary(stream, ZONE_DEVICE, size, &piece));
+    if (!stream->rehearsing) {
+        TRY(error_context(stream_temporary(stream, ZONE_DEVICE, size, &piece), "scratch memory"));
+        heap_count_scratch(&stream->device->memory, piece);
+    }
     return stream_view_of(stream, piece, size, view);
 }
 

@@ -252,10 +252,22 @@ shoal_status stream_add_epilogue(shoal_stream *stream, epilogue step)
     return array_push(&stream->batch->epilogues, step) ? SHOAL_OK : fail_no_memory();
 }
 
+shoal_status stream_allocate(shoal_stream *stream, heap_zone zone, uint64_t size,
+                             allocation **piece)
+{
+    shoal_device *device = stream->device;
+    shoal_status status = heap_allocate(&device->memory, zone, size, piece);
+    if (status == SHOAL_ERROR_DEVICE_MEMORY) {
+        TRY(queue_finish(device, device->queue.submitted));
+        status = heap_allocate(&device->memory, zone, size, piece);
+    }
+    return queue_note(device, status);
+}
+
 shoal_status stream_temporary(shoal_stream *stream, heap_zone zone, uint64_t size,
                               allocation **piece)
 {
-    TRY(queue_note(stream->device, heap_allocate(&stream->device->memory, zone, size, piece)));
+    TRY(stream_allocate(stream, zone, size, piece));
     stream->staged += size;
     shoal_status status = batch_hold(stream->batch, *piece);
     allocation_release(*piece);

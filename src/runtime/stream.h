@@ -86,7 +86,12 @@ batch *stream_restore(shoal_stream *stream);
 shoal_status stream_record(shoal_stream *stream, const command *next);
 shoal_status stream_add_epilogue(shoal_stream *stream, epilogue step);
 
-/* Memory that lasts until the current batch has run. */
+/* Memory from the device's heap. If there is none, this waits for running work to give some back.
+ */
+shoal_status stream_allocate(shoal_stream *stream, heap_zone zone, uint64_t size,
+                             allocation **piece);
+
+/* The same, for memory that lasts until the current batch has run. */
 shoal_status stream_temporary(shoal_stream *stream, heap_zone zone, uint64_t size,
                               allocation **piece);
 

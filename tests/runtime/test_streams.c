@@ -2,6 +2,7 @@
 #include "support/device.h"
 
 #include "kernels.h"
+#include "runtime/stream.h"
 
 #include <pthread.h>
 
@@ -241,6 +242,18 @@ TEST(scratch_is_reserved_and_given_back)
     assert_int_equal(shoal_device_memory(gpu).used, before);
 }
 
+TEST(scratch_for_one_call_counts_as_used_until_the_call_has_run)
+{
+    shoal_view scratch;
+    assert_ok(shoal_finish(queue));
+    uint64_t before = shoal_device_memory(gpu).used;
+    assert_ok(stream_begin(queue));
+    assert_ok(stream_end(queue, stream_scratch_apart(queue, MIB, &scratch)));
+    assert_int_equal(shoal_device_memory(gpu).used, before + MIB);
+    assert_ok(shoal_finish(queue));
+    assert_int_equal(shoal_device_memory(gpu).used, before);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -257,6 +270,7 @@ int main(void)
         DEVICE_TEST(threads_run_streams_of_their_own),
         DEVICE_TEST(a_rehearsal_runs_nothing),
         DEVICE_TEST(scratch_is_reserved_and_given_back),
+        DEVICE_TEST(scratch_for_one_call_counts_as_used_until_the_call_has_run),
     };
     return RUN_DEVICE_TESTS(tests);
 }
