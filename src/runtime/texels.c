@@ -113,13 +113,14 @@ static shoal_status deliver_rows(shoal_device *device, const epilogue *self)
     return SHOAL_OK;
 }
 
-static shoal_status stage_piece(shoal_stream *stream, direction way, shoal_region piece,
-                                uint8_t *data, uint64_t pitch)
+static shoal_status stage_piece(shoal_stream *stream, direction way, uint64_t whole_bytes,
+                                shoal_region piece, uint8_t *data, uint64_t pitch)
 {
     uint64_t row = row_bytes(piece);
     uint64_t size = row * row_count(piece);
     allocation *staging;
-    TRY(take_staging(stream, way == INTO_IMAGE ? ZONE_UPLOAD : ZONE_HOST, size, &staging));
+    TRY(take_staging(stream, way == INTO_IMAGE ? ZONE_UPLOAD : ZONE_HOST, whole_bytes, size,
+                     &staging));
     TRY(record_rows(stream, way, piece, staging, 0, row));
     if (way == INTO_IMAGE) {
         copy_rows_on_host(stream->device, (host_copy){staging->host, data, size, row, row, pitch});
@@ -138,7 +139,7 @@ static shoal_status stage(shoal_stream *stream, direction way, shoal_region whol
     uint64_t step = piece_size_for(size);
     for (uint64_t row = 0; row < row_count(whole);) {
         shoal_region piece = piece_at(whole, row, step);
-        TRY(stage_piece(stream, way, piece, data + row * pitch, pitch));
+        TRY(stage_piece(stream, way, size, piece, data + row * pitch, pitch));
         row += row_count(piece);
         if (size > step && stream->staged >= step / 2)
             TRY(stream_flush(stream));
@@ -160,7 +161,7 @@ static shoal_status start_read(shoal_stream *stream, shoal_region from, void *da
                                uint64_t pitch)
 {
     TRY(error_context(check_host_rows(stream, from, data, size, &pitch), "cannot read"));
-    TRY(check_may_read(stream));
+    TRY(stream_check_live(stream, "read"));
     return end_download(stream, stage(stream, OUT_OF_IMAGE, from, data, pitch));
 }
 
@@ -244,11 +245,12 @@ static shoal_status copy_region(shoal_stream *stream, shoal_region to, shoal_reg
                     source->label, shoal_shape_name(source->shape), from.image->format->name,
                     target->label, shoal_shape_name(target->shape), to.image->format->name);
     for (int axis = 0; axis < 3; axis++) {
+        char axis_name = "xyz"[axis];
         if (from.size[axis] > to.size[axis])
             return fail(SHOAL_ERROR_RANGE,
                         "%" PRIu32 " texels along %c do not fit in a region of image '%s' that has "
                         "%" PRIu32,
-                        from.size[axis], "xyz"[axis], target -> label, to.size[axis]);
+                        from.size[axis], axis_name, target->label, to.size[axis]);
         to.size[axis] = from.size[axis];
     }
     if (regions_overlap(to, from))

@@ -66,12 +66,8 @@ shoal_status record_fill(shoal_stream *stream, allocation *to, uint64_t offset, 
         stream, &(command){COMMAND_FILL, .ranges = &range, .range_count = 1, .fill_word = word});
 }
 
-shoal_status take_staging(shoal_stream *stream, heap_zone small_zone, uint64_t size,
-                          allocation **piece)
+static shoal_status await_staging_room(shoal_stream *stream, uint64_t size)
 {
-    if (size <= SMALL_TRANSFER)
-        return stream_temporary(stream, small_zone, size, piece);
-    TRY(stream_check_live(stream, "transfer more than 32 KiB"));
     shoal_device *device = stream->device;
     while (device->memory.zones[ZONE_STAGING].allocated + size > STAGING_PIECES * STAGING_PIECE) {
         TRY(stream_flush(stream));
@@ -80,6 +76,21 @@ shoal_status take_staging(shoal_stream *stream, heap_zone small_zone, uint64_t s
             break;
         TRY(queue_finish(device, oldest));
     }
+    return SHOAL_OK;
+}
+
+shoal_status take_staging(shoal_stream *stream, heap_zone small_zone, uint64_t whole, uint64_t size,
+                          allocation **piece)
+{
+    if (whole <= SMALL_TRANSFER)
+        return stream_temporary(stream, small_zone, size, piece);
+    TRY(stream_check_live(stream, "transfer more than 32 KiB"));
+    TRY(await_staging_room(stream, size));
+    shoal_status status = stream_temporary(stream, ZONE_STAGING, size, piece);
+    if (status != SHOAL_ERROR_DEVICE_MEMORY || !stream->staged)
+        return status;
+    /* Any block holds any piece, so a transfer that has begun can end in the memory that it has. */
+    TRY(stream_flush(stream));
     return stream_temporary(stream, ZONE_STAGING, size, piece);
 }
 
@@ -102,7 +113,7 @@ static shoal_status upload_pieces(shoal_stream *stream, allocation *to, uint64_t
     for (uint64_t done = 0; done < size; done += step) {
         uint64_t part = min_u64(step, size - done);
         allocation *staging;
-        TRY(take_staging(stream, ZONE_UPLOAD, part, &staging));
+        TRY(take_staging(stream, ZONE_UPLOAD, size, part, &staging));
         source(stream->device, staging->host, data, done, part);
         TRY(record_copy(stream, to, offset + done, staging, 0, part));
         if (size > step)
@@ -163,7 +174,7 @@ static shoal_status download_pieces(shoal_stream *stream, shoal_view from, uint8
     for (uint64_t done = 0; done < size; done += step) {
         uint64_t part = min_u64(step, size - done);
         allocation *staging;
-        TRY(take_staging(stream, ZONE_HOST, part, &staging));
+        TRY(take_staging(stream, ZONE_HOST, size, part, &staging));
         TRY(record_copy(stream, staging, 0, from.buffer->storage, from.offset + done, part));
         TRY(stream_add_epilogue(stream, (epilogue){deliver, staging, part, data + done}));
         if (size > step)
@@ -184,18 +195,13 @@ static shoal_status download(shoal_stream *stream, shoal_view from, void *data)
     return end_download(stream, download_pieces(stream, from, data));
 }
 
-shoal_status check_may_read(const shoal_stream *stream)
-{
-    return stream_check_live(stream, "read");
-}
-
 static shoal_status check_read(shoal_stream *stream, shoal_view from, unsigned use,
                                const void *data)
 {
     TRY(view_check(stream->device, from, use, "cannot read"));
     if (from.length && !data)
         return fail(SHOAL_ERROR_INVALID, "cannot read into NULL");
-    return check_may_read(stream);
+    return stream_check_live(stream, "read");
 }
 
 shoal_status shoal_read_async(shoal_stream *stream, shoal_view from, void *data)
@@ -247,7 +253,7 @@ static shoal_status download_within(shoal_stream *stream, shoal_view from, void 
         return shoal_submit(stream, end);
     }
     allocation *staging;
-    TRY(take_staging(stream, ZONE_HOST, size, &staging));
+    TRY(take_staging(stream, ZONE_HOST, size, size, &staging));
     TRY(record_copy(stream, staging, 0, from.buffer->storage, from.offset, size));
     allocation_retain(staging);
     shoal_status status = submit_and_wait(stream, timeout_ns, end);

@@ -40,13 +40,11 @@ shoal_status write_from(shoal_stream *stream, shoal_view to, upload_source *sour
 /* How much of a transfer to stage at a time: at least 1 MiB. */
 uint64_t piece_size_for(uint64_t size);
 
-/* Mapped memory that the current batch holds, from `small_zone` if it is small. It may submit, and
- * wait for earlier pieces to leave room in the bounded staging memory. */
-shoal_status take_staging(shoal_stream *stream, heap_zone small_zone, uint64_t size,
+/* Mapped memory that the current batch holds, for `size` bytes of a transfer of `whole`, from
+ * `small_zone` if that is small. It may submit, and wait for earlier pieces to leave room in the
+ * bounded staging memory. */
+shoal_status take_staging(shoal_stream *stream, heap_zone small_zone, uint64_t whole, uint64_t size,
                           allocation **piece);
-
-/* Refuses a read on a stream that does not run what it records. */
-shoal_status check_may_read(const shoal_stream *stream);
 
 /* Gives the status of queuing a read. After a failure the caller is free to let go of its memory,
  * so this then waits until no piece is under way. */

@@ -261,12 +261,76 @@ TEST(nothing_reads_back_after_a_loss_at_any_call)
     check_results();
 }
 
+enum { WIDTH = 1000, HEIGHT = 1100, LAYERS = 2, WORDS = WIDTH * HEIGHT * LAYERS };
+
+/* Writes ones over zeros on a new device that gives only so many more blocks of memory. */
+static shoal_status write_with_blocks(uint64_t blocks, bool to_image, uint32_t *words)
+{
+    /* This leaves a last piece that is small enough for other memory than the rest take. */
+    uint64_t length = to_image ? WORDS : 2 * MIB + 1, size = length * sizeof *words;
+    shoal_device_desc desc = device_profile();
+    shoal_device *device;
+    shoal_image *image = NULL;
+    shoal_view view;
+    assert_ok(shoal_device_open(&desc, &device));
+    shoal_stream *s = shoal_device_stream(device);
+    assert_ok(shoal_alloc(device, NULL, SHOAL_U32, length, NULL, &view));
+    if (to_image)
+        assert_ok(
+            shoal_image_create(device,
+                               &(shoal_image_desc){"layers", SHOAL_SHAPE_2D_ARRAY, SHOAL_R32_UINT,
+                                                   WIDTH, HEIGHT, .layers = LAYERS},
+                               &image));
+    /* A mapped buffer that nothing uses would be written in place. */
+    shoal_kernel *kernel;
+    assert_ok(shoal_kernel_create(device, &(shoal_kernel_desc){ADD_KERNEL}, &kernel));
+    assert_ok(add(s, kernel, shoal_slice(view, 0, 1), 0));
+    shoal_kernel_release(kernel);
+    for (uint64_t i = 0; i < length; i++)
+        words[i] = 1;
+
+    backend api = *(real = device->api);
+    api.memory_create = failing_memory_create;
+    device->memory.api = &api;
+    fault.first = blocks;
+    fault.seen = 0;
+    fault.armed = true;
+    shoal_status status = image ? shoal_image_write(s, shoal_image_level(image, 0), words, size, 0)
+                                : shoal_write(s, view, words, size);
+    fault.armed = false;
+    device->memory.api = real;
+
+    assert_ok(image ? shoal_image_read(s, shoal_image_level(image, 0), words, size, 0)
+                    : shoal_read(s, view, words));
+    uint64_t written = 0;
+    for (uint64_t i = 0; i < length; i++)
+        written += words[i];
+    assert_int_equal(written, status == SHOAL_OK ? length : 0);
+    shoal_image_destroy(image);
+    shoal_device_close(device);
+    return status;
+}
+
+TEST(a_long_write_that_runs_out_of_memory_is_whole_or_changes_nothing)
+{
+    allocation_fails = NULL;
+    fault.status = SHOAL_ERROR_DEVICE_MEMORY;
+    fault.persists = true;
+    uint32_t *words = malloc(WORDS * sizeof *words);
+    for (int to_image = 0; to_image < 2; to_image++) {
+        assert_int_equal(write_with_blocks(0, to_image, words), SHOAL_ERROR_DEVICE_MEMORY);
+        assert_int_equal(write_with_blocks(1, to_image, words), SHOAL_OK);
+    }
+    free(words);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(running_out_of_host_memory_is_recoverable),
         DEVICE_TEST(running_out_of_device_memory_is_recoverable),
         DEVICE_TEST(nothing_reads_back_after_a_loss_at_any_call),
+        DEVICE_TEST(a_long_write_that_runs_out_of_memory_is_whole_or_changes_nothing),
     };
     return RUN_DEVICE_TESTS(tests);
 }
