@@ -9,10 +9,10 @@
 
 typedef struct shoal_graph shoal_graph;
 
-/* Until shoal_graph_end(), the stream records its calls, from every thread, and does not run them.
- * It takes dispatches, algorithms, copies, fills, scopes, replays of other graphs, and writes of up
- * to 32 KiB, whose data is kept. Anything that needs the device to run, such as a read or a wait,
- * is refused. */
+/* Until shoal_graph_end(), the stream records its calls and does not run them. It takes dispatches,
+ * algorithms, copies, fills, scopes, replays of other graphs, and writes of up to 32 KiB, whose
+ * data is kept. Anything that needs the device to run, such as a read or a wait, is refused. So
+ * are other threads' calls on a default stream, except the one that ends the recording. */
 SHOAL_API shoal_status shoal_graph_begin(shoal_stream *stream);
 
 /* Ends the recording, even on failure. With a NULL `graph` it is thrown away. */

@@ -50,7 +50,8 @@ SHOAL_API shoal_status shoal_finish(shoal_stream *stream);
 
 /* Between these two, dispatches, algorithms, writes, copies and fills on the stream run nothing,
  * and reads are refused. The algorithms start compiling the kernels that they would use, and the
- * end gives the scratch memory that they would need. `scratch_bytes` may be NULL. */
+ * end gives the scratch memory that they would need. `scratch_bytes` may be NULL. A default
+ * stream refuses other threads' calls meanwhile, except the one that ends the rehearsal. */
 SHOAL_API shoal_status shoal_rehearsal_begin(shoal_stream *stream);
 SHOAL_API shoal_status shoal_rehearsal_end(shoal_stream *stream, uint64_t *scratch_bytes);
 

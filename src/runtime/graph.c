@@ -164,7 +164,7 @@ shoal_status shoal_graph_end(shoal_stream *stream, shoal_graph **graph)
 {
     if (graph)
         *graph = NULL;
-    TRY(stream_begin(stream));
+    TRY(stream_begin_anywhere(stream));
     return stream_end(stream, end_recording(stream, graph));
 }
 

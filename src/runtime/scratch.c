@@ -164,7 +164,7 @@ shoal_status shoal_stream_trim(shoal_stream *stream)
 
 static shoal_status set_rehearsing(shoal_stream *stream, bool rehearsing, uint64_t *scratch_bytes)
 {
-    TRY(stream_begin(stream));
+    TRY(rehearsing ? stream_begin(stream) : stream_begin_anywhere(stream));
     if (stream->rehearsing == rehearsing)
         return stream_end(stream, fail(SHOAL_ERROR_INVALID, "stream '%s' is %s a rehearsal",
                                        stream->label, rehearsing ? "already in" : "not in"));
@@ -172,6 +172,8 @@ static shoal_status set_rehearsing(shoal_stream *stream, bool rehearsing, uint64
         *scratch_bytes = stream->scratch.rehearsed;
     stream->scratch.rehearsed = 0;
     stream->rehearsing = rehearsing;
+    if (rehearsing)
+        stream->holder = pthread_self();
     return stream_end(stream, SHOAL_OK);
 }
 

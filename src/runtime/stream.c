@@ -116,7 +116,7 @@ shoal_stream_stats shoal_stream_get_stats(shoal_stream *stream)
     return stats;
 }
 
-shoal_status stream_begin(shoal_stream *stream)
+shoal_status stream_begin_anywhere(shoal_stream *stream)
 {
     if (!stream)
         return fail(SHOAL_ERROR_INVALID, "the stream is NULL");
@@ -129,6 +129,25 @@ shoal_status stream_begin(shoal_stream *stream)
         stream->call_scopes = stream->scopes;
     }
     return SHOAL_OK;
+}
+
+/* What keeps the stream from running its calls, or NULL. */
+static const char *held_for(const shoal_stream *stream)
+{
+    if (stream->diverted.live)
+        return "recording a graph";
+    return stream->rehearsing ? "in a rehearsal" : NULL;
+}
+
+shoal_status stream_begin(shoal_stream *stream)
+{
+    TRY(stream_begin_anywhere(stream));
+    /* Another thread cannot know that its call would not run. */
+    if (!held_for(stream) || stream != stream->device->default_stream ||
+        pthread_equal(stream->holder, pthread_self()))
+        return SHOAL_OK;
+    return stream_end(stream, fail(SHOAL_ERROR_INVALID,
+                                   "the default stream is %s on another thread", held_for(stream)));
 }
 
 shoal_status stream_end(shoal_stream *stream, shoal_status status)
@@ -204,21 +223,22 @@ shoal_status stream_flush(shoal_stream *stream)
 
 shoal_status stream_submit_if_using(shoal_stream *stream, const allocation *piece)
 {
-    TRY(stream_begin(stream));
+    TRY(stream_begin_anywhere(stream));
     bool wanted = !stream->diverted.live && (!piece || batch_holds(stream->batch, piece));
     return stream_end(stream, wanted ? stream_flush(stream) : SHOAL_OK);
 }
 
 shoal_status stream_check_live(const shoal_stream *stream, const char *action)
 {
-    if (!stream->rehearsing && !stream->diverted.live)
+    if (!held_for(stream))
         return SHOAL_OK;
     return fail(SHOAL_ERROR_INVALID, "cannot %s while stream '%s' is %s", action, stream->label,
-                stream->diverted.live ? "recording a graph" : "in a rehearsal");
+                held_for(stream));
 }
 
 void stream_divert(shoal_stream *stream, batch *other)
 {
+    stream->holder = pthread_self();
     stream->diverted.live = stream->batch;
     stream->diverted.scratch = stream->scratch;
     stream->diverted.scope_depth = stream->scopes.depth;

@@ -33,7 +33,8 @@ struct shoal_stream {
     uint64_t serial;    /* Of its last submission. */
     arena call_memory;  /* Emptied when the outermost bracket ends. */
     scratch_space scratch;
-    bool rehearsing; /* Commands are to be left out; see shoal_rehearsal_begin(). */
+    bool rehearsing;  /* Commands are to be left out; see shoal_rehearsal_begin(). */
+    pthread_t holder; /* The thread that began the rehearsal or the graph. */
     shoal_stream_stats stats;
 
     /* What is put aside while the stream records into a batch of a graph's. */
@@ -66,8 +67,12 @@ void stream_discard(shoal_stream *stream);
 /* Submits the stream's batch, or with a `piece` only a batch that uses it. Needs no bracket. */
 shoal_status stream_submit_if_using(shoal_stream *stream, const allocation *piece);
 
-/* Refuses a null stream, a host stream and a lost device. Only on success is stream_end() owed. */
+/* Refuses a null stream, a host stream, a lost device, and a default stream that another thread
+ * holds for a rehearsal or a graph. Only on success is stream_end() owed. */
 shoal_status stream_begin(shoal_stream *stream);
+
+/* The same for a call that records nothing, which any thread may therefore make. */
+shoal_status stream_begin_anywhere(shoal_stream *stream);
 
 /* Gives `status`, or the reason why a full batch could not be submitted. */
 shoal_status stream_end(shoal_stream *stream, shoal_status status);

@@ -3,6 +3,7 @@
 
 #include "kernels.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
 /* Short graphs are copied into the stream and long ones submitted whole, so tests try both. */
@@ -318,6 +319,50 @@ TEST(a_recording_that_is_left_open_is_thrown_away)
     assert_u32s(data, 1);
 }
 
+typedef struct bystander {
+    shoal_view data;
+    shoal_status filled, mapped;
+} bystander;
+
+/* Mapping visits every stream, and needs nothing of one that is recording. */
+static void *fill_and_map(void *user)
+{
+    bystander *job = user;
+    void *memory;
+    job->filled = shoal_fill(queue, job->data, shoal_u32(7));
+    job->mapped = shoal_buffer_map(job->data.buffer, &memory);
+    return NULL;
+}
+
+static shoal_status fill_on_another_thread(shoal_view data)
+{
+    bystander job = {data};
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, fill_and_map, &job), 0);
+    assert_int_equal(pthread_join(thread, NULL), 0);
+    assert_int_equal(job.mapped, SHOAL_OK);
+    return job.filled;
+}
+
+TEST(another_threads_call_is_refused_and_not_swallowed)
+{
+    shoal_buffer *buffer;
+    assert_ok(shoal_buffer_create(
+        gpu, &(shoal_buffer_desc){"data", SHOAL_U32, 1, .host_mapped = true}, &buffer));
+    shoal_view data = shoal_buffer_view(buffer);
+    assert_ok(shoal_graph_begin(queue));
+    shoal_status in_graph = fill_on_another_thread(data);
+    assert_ok(shoal_graph_end(queue, NULL));
+    assert_ok(shoal_rehearsal_begin(queue));
+    shoal_status in_rehearsal = fill_on_another_thread(data);
+    assert_ok(shoal_rehearsal_end(queue, NULL));
+    assert_int_equal(in_graph, SHOAL_ERROR_INVALID);
+    assert_int_equal(in_rehearsal, SHOAL_ERROR_INVALID);
+    assert_int_equal(fill_on_another_thread(data), SHOAL_OK);
+    assert_u32s(data, 7);
+    shoal_buffer_destroy(buffer);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -332,6 +377,7 @@ int main(void)
         DEVICE_TEST(what_cannot_be_recorded_is_refused_and_the_recording_goes_on),
         DEVICE_TEST(addresses_that_were_passed_follow_a_swap),
         DEVICE_TEST(a_recording_that_is_left_open_is_thrown_away),
+        DEVICE_TEST(another_threads_call_is_refused_and_not_swallowed),
     };
     return RUN_DEVICE_TESTS(tests);
 }
