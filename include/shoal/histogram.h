@@ -14,9 +14,9 @@ typedef struct shoal_histogram_desc {
      * integer is the number of its own bin. Floats need bounds of their own type. Integers take
      * bounds of any integer type, so that a range can end past their greatest value.
      *
-     * Integers are binned exactly. A float's bin is (x - lower) * (bins / (upper - lower)),
-     * worked out in its own type, so one within rounding error of an inner edge may fall on
-     * either side. */
+     * Integers are binned exactly. A float is binned by x - lower and upper - lower, as its own
+     * type rounds them. One on an edge goes in the bin above, as may one within rounding error of
+     * it. */
     shoal_scalar lower;
     shoal_scalar upper;
     SHOAL_RESERVED(8);

@@ -113,6 +113,25 @@ TEST(bounds_that_make_no_bins_are_refused)
         assert_refused(SHOAL_ERROR_INVALID, cases[i].why, shoal_histogram(queue, &cases[i].desc));
 }
 
+TEST(a_float_on_an_edge_falls_in_the_bin_above)
+{
+    for (shoal_type type = SHOAL_F32; type <= SHOAL_F64; type += SHOAL_F64 - SHOAL_F32) {
+        /* Among these are widths whose reciprocals round down: 41 in f32, and 49 in f64. */
+        for (int width = 40; width < 50 && can_compute(type); width++) {
+            uint64_t bits[8];
+            for (int bin = 0; bin < 4; bin++) {
+                bits[bin] = bits_of(type, 5 + bin * width);
+                bits[bin + 4] = bits_of(type, 5 + (bin + 1) * width - 1.0L / 1024);
+            }
+            shoal_histogram_desc desc = {column_of(type, (extent){LENGTH(bits)}, bits).view,
+                                         U32S(9, 9, 9, 9), scalar_of(type, bits_of(type, 5)),
+                                         scalar_of(type, bits_of(type, 5 + 4 * width))};
+            assert_ok(shoal_histogram(queue, &desc));
+            assert_u32s(desc.out, 2, 2, 2, 2);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +140,7 @@ int main(void)
         COLUMN_TEST(integers_fall_exactly_into_even_bins),
         COLUMN_TEST(floats_include_the_lower_bound_only_and_nans_are_ignored),
         COLUMN_TEST(bounds_that_make_no_bins_are_refused),
+        COLUMN_TEST(a_float_on_an_edge_falls_in_the_bin_above),
     };
     return RUN_DEVICE_TESTS(tests);
 }

@@ -113,6 +113,18 @@ static shoal_status lay_out_integers(const shoal_histogram_desc *desc, histogram
     return SHOAL_OK;
 }
 
+/* bins / (upper - lower), rounded up. A scale that fell short would put a value that lies on an
+ * edge in the bin below it: 41 * (1.0f / 41) is less than 1. */
+static shoal_scalar float_scale(uint32_t bins, shoal_scalar lower, shoal_scalar upper)
+{
+    if (lower.type == SHOAL_F64) {
+        double range = upper.f64 - lower.f64, scale = bins / range;
+        return shoal_f64(fma(scale, range, -(double)bins) < 0 ? nextafter(scale, INFINITY) : scale);
+    }
+    float range = upper.f32 - lower.f32, scale = (float)bins / range;
+    return shoal_f32((double)scale * range < bins ? nextafterf(scale, INFINITY) : scale);
+}
+
 static shoal_status lay_out_floats(const shoal_device *device, const shoal_histogram_desc *desc,
                                    histogram_job *job)
 {
@@ -127,9 +139,7 @@ static shoal_status lay_out_floats(const shoal_device *device, const shoal_histo
         return fail(SHOAL_ERROR_INVALID, "`lower` must be less than `upper`");
 
     bool wide = job->in.type == SHOAL_F64;
-    double bins = fmax(job->layout.bins, 1);
-    shoal_scalar scale = wide ? shoal_f64(bins / (upper.f64 - lower.f64))
-                              : shoal_f32((float)bins / (upper.f32 - lower.f32));
+    shoal_scalar scale = float_scale((uint32_t)max_u64(job->layout.bins, 1), lower, upper);
     if (!(wide ? isnormal(scale.f64) : isnormal(scale.f32)))
         return fail(SHOAL_ERROR_INVALID, "the bins are too wide or too narrow to work out in %s",
                     shoal_type_name(job->in.type));
