@@ -86,19 +86,31 @@ TEST(small_and_wide_types_are_checked_alike)
                     0);
 }
 
-TEST(no_index_leaves_a_variable)
+TEST(past_a_variable_reads_give_its_last_element_and_writes_are_discarded)
 {
-    assert_harmless(
-        FAR("",
-            "uint v[];") "shared uint before, s[4], after; uint p[3];\n"
-                         "void set(inout uint a[2]) { a[i] = 1; }\n"
-                         "void main() {\n"
-                         "  before = 10; after = 20; uint f[2]; uvec3 u = uvec3(0); mat2 m = "
-                         "mat2(0);\n"
-                         "  s[i] = 1; p[i] = 1; set(f); u[i] = 1; m[i][i] = 1; barrier();\n"
-                         "  o = before + after + s[i] + p[i] + f[i] + (u + u)[i] + uint(m[i][i]);\n"
-                         "}",
-        36);
+    assert_harmless(FAR("", "uint v[];") /* Each last element is 1. */
+                    "shared uint before, s[4], after; uint p[3];\n"
+                    "void set(inout uint a[2]) { a[i] = 100; }\n"
+                    "void main() {\n"
+                    "  before = 10; after = 20; s[3] = 1; p[2] = 1;\n"
+                    "  uint f[2] = {0, 1}; uvec3 u = uvec3(0, 0, 1); mat2 m = mat2(1);\n"
+                    "  s[i] = 100; p[i] = 100; set(f); u[i] = 100; m[i][i] = 100; m[1][i] = 100;\n"
+                    "  o = atomicAdd(s[i], 100); barrier();\n"
+                    "  o += before + after + s[i] + p[i] + f[i] + (u + u)[i] + uint(m[i][i]);\n"
+                    "}",
+                    36);
+    assert_harmless("@group(0) @binding(0) var<storage> v: array<u32>;\n"
+                    "@group(0) @binding(1) var<storage, read_write> o: u32;\n"
+                    "var<immediate> i: u32;\n"
+                    "var<workgroup> s: array<vec2u, 4>;\n"
+                    "fn set_to(p: ptr<function, u32>) { *p = 100; }\n"
+                    "fn set_lane(p: ptr<workgroup, vec2u>) { (*p).y = 100; }\n"
+                    "@compute @workgroup_size(1) fn main() {\n"
+                    "  var f = array(0u, 1u); var u = vec2(0u, 1u); s[3].y = 1;\n"
+                    "  set_to(&f[i]); set_lane(&s[i]); u[i] = 100; s[3][i] += 100;\n"
+                    "  o = f[1] + u.y + s[3].y;\n"
+                    "}",
+                    3);
 }
 
 TEST(uniform_and_push_arrays_and_arrays_of_bindings_are_checked)
@@ -205,6 +217,59 @@ TEST(the_built_ins_of_a_split_grid_describe_the_whole)
     shoal_device_close(small);
 }
 
+TEST(an_insertion_past_a_vector_changes_no_lane)
+{
+    spirv_code code =
+        assemble("OpCapability Shader OpMemoryModel Logical GLSL450\n"
+                 "OpEntryPoint GLCompute %main \"main\" OpExecutionMode %main LocalSize 1 1 1\n"
+                 "OpDecorate %Block Block OpMemberDecorate %Block 0 Offset 0\n"
+                 "OpDecorate %block DescriptorSet 0 OpDecorate %block Binding 0\n"
+                 "%void = OpTypeVoid %fn = OpTypeFunction %void %uint = OpTypeInt 32 0\n"
+                 "%pair = OpTypeVector %uint 2 %Block = OpTypeStruct %pair\n"
+                 "%to_block = OpTypePointer StorageBuffer %Block\n"
+                 "%to_pair = OpTypePointer StorageBuffer %pair\n"
+                 "%block = OpVariable %to_block StorageBuffer\n"
+                 "%zero = OpConstant %uint 0 %nine = OpConstant %uint 9\n"
+                 "%main = OpFunction %void None %fn %entry = OpLabel\n"
+                 "%at = OpAccessChain %to_pair %block %zero %old = OpLoad %pair %at\n"
+                 "%index = OpCompositeExtract %uint %old 0\n"
+                 "%new = OpVectorInsertDynamic %pair %old %nine %index\n"
+                 "OpStore %at %new OpReturn OpFunctionEnd");
+    shoal_kernel *kernel = make_kernel(&(shoal_kernel_desc){SPIRV_SOURCE(code)});
+    for (uint32_t index = 1; index <= 2; index++) {
+        shoal_view pair = U32S(index, 5);
+        assert_ok(shoal_dispatch(
+            queue, kernel,
+            &(shoal_launch){.threads = {1}, SHOAL_ARGS(shoal_arg_binding(0, 0, pair))}));
+        assert_u32s(pair, index, index == 1 ? 9 : 5);
+    }
+    (void)modules_teardown(state);
+}
+
+TEST(a_write_past_an_array_of_images_is_discarded)
+{
+    shoal_kernel *kernel =
+        make_glsl(GLSL(ONE_THREAD) "layout(binding = 0, r32ui) uniform uimage2D images[2];\n"
+                                   "layout(push_constant) uniform P { uint i; };\n"
+                                   "void main() {\n"
+                                   "  imageStore(images[i], ivec2(0), uvec4(i));\n"
+                                   "  imageAtomicAdd(images[i], ivec2(1, 0), i);\n"
+                                   "}");
+    shoal_image *image;
+    assert_ok(
+        shoal_image_create(gpu, &(shoal_image_desc){.format = SHOAL_R32_UINT, .width = 2}, &image));
+    for (uint32_t i = 1; i <= 2; i++)
+        assert_ok(shoal_dispatch(queue, kernel,
+                                 &(shoal_launch){.threads = {1},
+                                                 SHOAL_ARGS(shoal_arg_image("images[0]", image),
+                                                            shoal_arg_image("images[1]", image),
+                                                            shoal_arg_u32("i", i))}));
+    uint32_t texels[2];
+    assert_ok(shoal_image_read(queue, shoal_image_level(image, 0), texels, sizeof texels, 0));
+    shoal_image_destroy(image);
+    assert_memory_equal(texels, ((uint32_t[]){1, 1}), sizeof texels);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -212,11 +277,13 @@ int main(void)
         DEVICE_TEST(past_a_view_atomics_change_nothing_and_give_zero),
         DEVICE_TEST(a_fixed_array_does_not_reach_the_members_beside_it),
         DEVICE_TEST(small_and_wide_types_are_checked_alike),
-        DEVICE_TEST(no_index_leaves_a_variable),
+        DEVICE_TEST(past_a_variable_reads_give_its_last_element_and_writes_are_discarded),
         DEVICE_TEST(uniform_and_push_arrays_and_arrays_of_bindings_are_checked),
         DEVICE_TEST(an_empty_view_has_nothing_in_range),
         DEVICE_TEST(blocks_at_one_binding_share_a_view_and_each_keeps_within_it),
         DEVICE_TEST(the_built_ins_of_a_split_grid_describe_the_whole),
+        DEVICE_TEST(an_insertion_past_a_vector_changes_no_lane),
+        DEVICE_TEST(a_write_past_an_array_of_images_is_discarded),
     };
     return RUN_DEVICE_TESTS(tests);
 }

@@ -1,16 +1,17 @@
 /* Makes out-of-range access harmless.
  *
  * An index into a buffer gives its pointer a condition, and each access through that pointer runs
- * only where the condition holds. Any other index is clamped. The runtime makes sure that a view
- * covers its block's fixed part, so only indices can lead outside it.
+ * only where the condition holds. The runtime makes sure that a view covers its block's fixed part,
+ * so only indices can lead outside it. Any other index is clamped, which is all that a read needs,
+ * and gives its condition to writes alone.
  *
  * A texel that is read from outside its image gives zero too. Vulkan and OpenGL both discard a
  * write there by themselves. */
 #include "compile/spirv/passes.h"
 
-/* What is known of a pointer into a buffer. */
+/* What is known of a pointer, or of an image that was loaded through one. */
 typedef struct place {
-    const ir_inst *variable; /* NULL for a pointer that was chosen at run time. */
+    const ir_inst *variable; /* The buffer. NULL for other memory, or if chosen at run time. */
     uint32_t binding_index;  /* Into an array of bindings, or 0. */
     uint32_t inside;         /* The condition, or 0 if there is none. */
     uint32_t device_index;   /* Into the runtime array, where the device checks it, or 0. */
@@ -52,10 +53,8 @@ _Noreturn static void refuse_variable_pointer(ir_module *m)
 static place place_of(const checker *c, uint32_t pointer)
 {
     const ir_inst *inst = ir_def(c->m, pointer);
-    if (storage_of(c->m, pointer) == SpvStorageClassImage)
-        return c->places[pointer];
     if (!is_buffer(storage_of(c->m, pointer)))
-        return (place){0};
+        return c->places[pointer];
     if (inst->op == SpvOpVariable)
         return (place){inst};
     if (!c->places[pointer].variable)
@@ -144,8 +143,7 @@ static uint32_t check_fixed_index(checker *c, place *at, const ir_inst *type, ui
     bool chooses_binding = at->variable && type == ir_pointee(c->m, at->variable->id);
     if (c->ceilings[index] >= length) {
         index = index_as_word(c->m, index);
-        if (at->variable)
-            require_below(c->m, at, index, ir_u32(c->m, (uint32_t)length));
+        require_below(c->m, at, index, ir_u32(c->m, (uint32_t)length));
         /* A driver may fetch a descriptor ahead of the branch, and compilers refuse a constant
          * that is out of range even where it is never reached. */
         if (!at->variable || chooses_binding || ir_def(c->m, index)->op == SpvOpConstant)
@@ -240,7 +238,7 @@ static void guard(ir_module *m, ir_inst *inst, uint32_t condition)
         ir_remove(m, inst);
 }
 
-static uint32_t zero_unless(ir_module *m, uint32_t condition, uint32_t value)
+static uint32_t select_value(ir_module *m, uint32_t condition, uint32_t value, uint32_t otherwise)
 {
     const ir_inst *type = ir_type_of(m, value);
     uint32_t lanes[] = {condition, condition, condition, condition};
@@ -248,7 +246,12 @@ static uint32_t zero_unless(ir_module *m, uint32_t condition, uint32_t value)
         condition = ir_emit_words(m, SpvOpCompositeConstruct,
                                   ir_vector_type(m, ir_bool_type(m), ir_lanes(type)),
                                   (ir_words){lanes, ir_lanes(type)});
-    return ir_emit(m, SpvOpSelect, type->id, condition, value, ir_null(m, type->id));
+    return ir_emit(m, SpvOpSelect, type->id, condition, value, otherwise);
+}
+
+static uint32_t zero_unless(ir_module *m, uint32_t condition, uint32_t value)
+{
+    return select_value(m, condition, value, ir_null(m, ir_type_of(m, value)->id));
 }
 
 static bool is_selectable(const ir_module *m, const ir_inst *type)
@@ -261,6 +264,8 @@ static void check_access(checker *c, ir_inst *inst, uint32_t pointer)
 {
     ir_module *m = c->m;
     place at = place_of(c, pointer);
+    if (!at.variable && inst->op == SpvOpLoad)
+        return;
     bool is_safe = !at.inside;
     m->cursor = inst;
     /* Under robust access an atomic's result is undefined, and drivers hand a load the value of an
@@ -284,7 +289,8 @@ static void check_copy(checker *c, ir_inst *copy)
     ir_module *m = c->m;
     uint32_t target = copy->args[0];
     uint32_t source = copy->args[1];
-    if (!place_of(c, target).variable && !place_of(c, source).variable)
+    place to = place_of(c, target);
+    if (!to.variable && !to.inside && !place_of(c, source).variable)
         return;
     if (copy->count > 2 && copy->args[2] & ~(uint32_t)SpvMemoryAccessNontemporalMask)
         ir_fail(m, SHOAL_ERROR_UNSUPPORTED,
@@ -294,6 +300,20 @@ static void check_copy(checker *c, ir_inst *copy)
     check_access(c, ir_def(m, value), source);
     ir_rewrite(m, copy, SpvOpStore, IR_WORDS(target, value));
     check_access(c, copy, target);
+}
+
+static void check_insertion(checker *c, ir_inst *insert)
+{
+    enum { VECTOR, COMPONENT, INDEX };
+    ir_module *m = c->m;
+    uint32_t *args = insert->args;
+    place at = {0};
+    args[INDEX] = check_fixed_index(c, &at, ir_type_of(m, args[VECTOR]), args[INDEX]);
+    if (!at.inside)
+        return;
+    uint32_t changed = ir_emit_words(m, insert->op, insert->type, ir_args(insert));
+    ir_rewrite(m, insert, SpvOpCopyObject,
+               IR_WORDS(select_value(m, at.inside, changed, args[VECTOR])));
 }
 
 static uint32_t lane_of(ir_module *m, uint32_t value, uint32_t lane)
@@ -389,9 +409,10 @@ static void check_instruction(checker *c, ir_inst *inst)
         c->places[inst->id] = place_of(c, args[0]);
         break;
     case SpvOpVectorExtractDynamic:
+        args[1] = check_fixed_index(c, &(place){0}, ir_type_of(m, args[0]), args[1]);
+        break;
     case SpvOpVectorInsertDynamic:
-        args[inst->count - 1] =
-            check_fixed_index(c, &(place){0}, ir_type_of(m, args[0]), args[inst->count - 1]);
+        check_insertion(c, inst);
         break;
     case SpvOpCopyMemory:
         check_copy(c, inst);
@@ -404,12 +425,20 @@ static void check_instruction(checker *c, ir_inst *inst)
     case SpvOpImageRead:
         check_texel_read(c, inst);
         break;
+    case SpvOpImageWrite:
+        if (c->places[args[0]].inside)
+            guard(m, inst, c->places[args[0]].inside);
+        break;
     case SpvOpImageTexelPointer:
+        c->places[inst->id] = place_of(c, args[0]);
         require_texel(m, &c->places[inst->id], ir_load(m, args[0]), 0, args[1], 0);
         break;
     default:
         if (inst->op == SpvOpImage || ir_takes_sampler(inst))
             remake_sampled_image(m, inst);
+        /* An image keeps the condition of the index that chose it. */
+        if (inst->op == SpvOpLoad && storage_of(m, args[0]) == SpvStorageClassUniformConstant)
+            c->places[inst->id] = place_of(c, args[0]);
         if (inst->op == SpvOpLoad || inst->op == SpvOpStore || ir_is_atomic(inst))
             check_access(c, inst, args[0]);
     }
