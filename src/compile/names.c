@@ -1,8 +1,8 @@
 /* Finding a kernel's parameters by name. */
+#include "compile/names.h"
+
 #include "base/error.h"
 #include "base/text.h"
-
-#include <shoal/reflection.h>
 
 #include <ctype.h>
 
@@ -45,9 +45,15 @@ static const shoal_layout *member_named(const shoal_layout *layout, word name)
     return NULL;
 }
 
-static const char *binding_name(const shoal_binding *binding)
+const char *binding_name(const shoal_binding *binding)
 {
     return *binding->name ? binding->name : binding->block_name;
+}
+
+const char *binding_name_in_code(const shoal_binding *binding)
+{
+    return !*binding->name && member_count(binding->layout) == 1 ? binding->layout->children->name
+                                                                 : binding_name(binding);
 }
 
 typedef enum match { NO_MATCH, HIDDEN_MATCH, VISIBLE_MATCH } match;

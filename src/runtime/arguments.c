@@ -1,5 +1,6 @@
 #include "runtime/arguments.h"
 
+#include "compile/names.h"
 #include "runtime/buffer.h"
 
 /* C compilers and shader languages pad a block to at most this. */
@@ -13,16 +14,6 @@ typedef struct placement {
     uint64_t runtime_length; /* Of the values' runtime array. */
     uint64_t size;           /* Of the values, laid out. */
 } placement;
-
-static const char *binding_name(const shoal_binding *binding)
-{
-    const shoal_layout *layout = binding->layout;
-    if (*binding->name)
-        return binding->name;
-    return layout && layout->kind == SHOAL_LAYOUT_STRUCT && layout->length == 1
-               ? layout->children->name
-               : binding->block_name;
-}
 
 static bool is_image_or_sampler(const shoal_arg *arg)
 {
@@ -118,7 +109,7 @@ static shoal_status bind_view(const shoal_device *device, const placement *place
         return fail(SHOAL_ERROR_INVALID, "push constants take values, not a view");
     if (!place->target.whole)
         return fail(SHOAL_ERROR_INVALID, "a view stands for a whole block; give it for '%s'",
-                    binding_name(binding));
+                    binding_name_in_code(binding));
     if (slot->view.buffer || slot->has_values)
         return fail(SHOAL_ERROR_INVALID, "it is given twice");
     unsigned use = binding->access & SHOAL_ACCESS_WRITE ? VIEW_WRITTEN : VIEW_READ;
@@ -317,7 +308,7 @@ static shoal_status prepare_slot(arena *memory, argument_slot *slot)
     if (!slot->has_values && binding->kind == SHOAL_BINDING_STORAGE)
         return fail(SHOAL_ERROR_INVALID,
                     "'%s' (set %" PRIu32 ", binding %" PRIu32 ") is used, but is not given",
-                    binding_name(binding), binding->set, binding->binding);
+                    binding_name_in_code(binding), binding->set, binding->binding);
     slot->size = max_u64(slot->size, binding->layout->size);
     uint64_t room = align_up(slot->size, BLOCK_PADDING);
     if (binding->kind == SHOAL_BINDING_UNIFORM)
@@ -365,7 +356,7 @@ static shoal_status share_view(const shoal_device *device, const argument_slot *
     arg.view.length = size;
     arg.view.count_buffer = NULL;
     return error_context(bind_view(device, &(placement){&arg, {.whole = true}, slot}),
-                         "'%s', which shares its binding", binding_name(slot->binding));
+                         "'%s', which shares its binding", binding_name_in_code(slot->binding));
 }
 
 /* Such blocks are neighbours in the reflection. */
@@ -397,7 +388,7 @@ static shoal_status about(shoal_status status, const placement *place)
     if (status == SHOAL_OK)
         return status;
     return error_context(status, "argument '%s'",
-                         name ? name : binding_name(place->target.binding));
+                         name ? name : binding_name_in_code(place->target.binding));
 }
 
 shoal_status arguments_gather(arena *memory, const shoal_kernel *kernel, const shoal_launch *launch,

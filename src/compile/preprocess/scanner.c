@@ -1,5 +1,7 @@
 #include "compile/preprocess/scanner.h"
 
+#include "compile/comment.h"
+
 static bool is_digit(char byte)
 {
     return byte >= '0' && byte <= '9';
@@ -9,22 +11,6 @@ static bool is_digit(char byte)
 static bool is_name_byte(char byte)
 {
     return (unsigned)((byte | 0x20) - 'a') < 26 || is_digit(byte) || byte == '_' || (byte & 0x80);
-}
-
-/* The end of the block comment that starts at `at`, or NULL. */
-static const char *skip_block_comment(const char *at, bool nested)
-{
-    size_t depth = 1;
-    for (at += 2; depth;) {
-        at += strcspn(at, "*/");
-        if (!*at)
-            return NULL;
-        bool opens = nested && at[0] == '/' && at[1] == '*';
-        bool closes = at[0] == '*' && at[1] == '/';
-        depth = depth + opens - closes;
-        at += opens || closes ? 2 : 1;
-    }
-    return at;
 }
 
 static const char *skip_space(const char *at, bool wgsl)
@@ -39,7 +25,7 @@ static const char *skip_space(const char *at, bool wgsl)
             do
                 at = strchrnul(at + 1, '\n');
             while (!wgsl && *at && at[-1] == '\\');
-        } else if (at[0] == '/' && at[1] == '*' && (end = skip_block_comment(at, wgsl))) {
+        } else if (at[0] == '/' && at[1] == '*' && (end = block_comment_end(at, wgsl))) {
             at = end;
         } else {
             return at;

@@ -1,6 +1,7 @@
 /* Whether a device can run a kernel, judged before its driver sees it. */
 #include "base/error.h"
 #include "base/text.h"
+#include "compile/names.h"
 #include "compile/spirv/spirv.h"
 
 static shoal_status check_features(shoal_features needed, const shoal_env *env)
@@ -70,7 +71,7 @@ static shoal_status check_bindings(const shoal_reflection *reflection, const sho
             continue;
         TRY(error_context(check_limit(env, sizes[binding->kind].limit, binding->layout->size,
                                       sizes[binding->kind].what),
-                          "`%s`", *binding->name ? binding->name : binding->block_name));
+                          "`%s`", binding_name(binding)));
     }
     uint64_t both = counts[SHOAL_BINDING_SAMPLED_TEXTURE];
     TRY(check_limit(env, SHOAL_LIMIT_STORAGE_IMAGES, counts[SHOAL_BINDING_STORAGE_IMAGE],

@@ -1,48 +1,24 @@
 /* Choosing an entry point and setting constants. */
+#include "compile/choices.h"
 #include "compile/spirv/build.h"
 #include "compile/spirv/spirv.h"
 
-#include <stdio.h>
-
-/* A list for a message, cut where it would no longer help. */
-typedef struct choices {
-    char text[512];
-    size_t length;
-} choices;
-
-static void add_choice(choices *to, const char *name)
+static void keep_entry_point(ir_module *m, const char *wanted)
 {
-    size_t room = sizeof to->text - to->length;
-    bool fits = strlen(name) + 2 * sizeof ", ``" < room;
-    int length = fits
-                     ? snprintf(to->text + to->length, room, "%s`%s`", to->length ? ", " : "", name)
-                     : snprintf(to->text + to->length, room, " ...");
-    to->length = fits ? to->length + (size_t)length : sizeof to->text;
-}
-
-static void choose_entry_point(ir_module *m, const char *name)
-{
-    choices names = {0};
-    const ir_inst *chosen = NULL;
-    size_t matches = 0;
+    name_list names = {0};
+    ARRAY(const ir_inst *) kernels = {0};
     ir_for_each (inst, m, IR_ENTRY_POINTS) {
-        if (inst->args[0] != SpvExecutionModelGLCompute)
-            continue;
-        add_choice(&names, ir_string(inst, 2));
-        if (!name || strcmp(name, ir_string(inst, 2)) == 0) {
-            chosen = inst;
-            matches++;
+        if (inst->args[0] == SpvExecutionModelGLCompute) {
+            array_push_in(&m->scratch, &names, ir_string(inst, 2));
+            array_push_in(&m->scratch, &kernels, inst);
         }
     }
-    if (!names.length)
-        ir_fail(m, SHOAL_ERROR_INVALID, "there is no compute entry point");
-    if (!chosen)
-        ir_fail(m, SHOAL_ERROR_INVALID, "there is no compute entry point `%s`; choose from %s",
-                name, names.text);
-    if (matches > 1)
-        ir_fail(m, SHOAL_ERROR_INVALID, "there are several compute entry points; choose from %s",
-                names.text);
+    size_t index;
+    const char *problem = entry_point_choose(&m->scratch, &names, wanted, &index);
+    if (problem)
+        ir_fail(m, SHOAL_ERROR_INVALID, "%s", problem);
 
+    const ir_inst *chosen = kernels.items[index];
     ir_for_each (inst, m, IR_ENTRY_POINTS)
         if (inst != chosen)
             ir_remove(m, inst);
@@ -51,42 +27,24 @@ static void choose_entry_point(ir_module *m, const char *name)
             ir_remove(m, inst);
 }
 
-static bool is_signed(shoal_type type)
-{
-    return type == SHOAL_I8 || type == SHOAL_I16 || type == SHOAL_I32 || type == SHOAL_I64;
-}
-
-static bool is_integer(shoal_type type)
-{
-    return is_signed(type) || type == SHOAL_U8 || type == SHOAL_U16 || type == SHOAL_U32 ||
-           type == SHOAL_U64;
-}
-
-/* The low bits that `type` holds, extended to 64 as it is signed or not. */
-static uint64_t extend(uint64_t bits, shoal_type type)
-{
-    size_t spare = 64 - 8 * shoal_type_size(type);
-    return is_signed(type) ? (uint64_t)((int64_t)(bits << spare) >> spare) : bits << spare >> spare;
-}
-
 static void set_default(ir_module *m, ir_inst *inst, shoal_scalar value, const char *label)
 {
     const ir_inst *declared = ir_def(m, inst->type);
     shoal_type type = ir_shoal_type(declared);
-    if (value.type != type && !(is_integer(value.type) && is_integer(type)))
+    any_integer integer;
+    if (declared->op == SpvOpTypeInt && integer_from_scalar(value, &integer)) {
+        const char *problem = constant_misfit(&m->scratch, label, type, integer);
+        if (problem)
+            ir_fail(m, SHOAL_ERROR_INVALID, "%s", problem);
+        ir_rewrite(m, inst, SpvOpSpecConstant, ir_literal(m, declared, integer.bits));
+    } else if (value.type != type) {
         ir_fail(m, SHOAL_ERROR_INVALID, "the constant %s is %s, but the value given is %s", label,
                 shoal_type_name(type), shoal_type_name(value.type));
-
-    uint64_t bits = extend(value.u64, value.type);
-    bool negative = is_signed(value.type) && (int64_t)bits < 0;
-    if (extend(bits, type) != bits || negative != (is_signed(type) && (int64_t)bits < 0))
-        ir_fail(m, SHOAL_ERROR_INVALID, "the constant %s is %s, which cannot hold %s%" PRIu64,
-                label, shoal_type_name(type), negative ? "-" : "", negative ? 0 - bits : bits);
-
-    if (type == SHOAL_BOOL)
-        inst->op = bits ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse;
-    else
-        ir_rewrite(m, inst, SpvOpSpecConstant, ir_literal(m, declared, bits));
+    } else if (type == SHOAL_BOOL) {
+        inst->op = value.u32 ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse;
+    } else {
+        ir_rewrite(m, inst, SpvOpSpecConstant, ir_literal(m, declared, value.u64));
+    }
 }
 
 typedef struct declared_constant {
@@ -98,19 +56,18 @@ typedef struct declared_constant {
 
 typedef ARRAY(declared_constant) declared_constants;
 
-static uint32_t find_id(ir_module *m, declared_constants *all, const shoal_constant *given,
-                        const char *label)
+static uint32_t find_id(ir_module *m, declared_constants *all, const shoal_constant *given)
 {
     array_for_each (constant, all)
         if (given->name ? *given->name && strcmp(constant->name, given->name) == 0
                         : constant->id == given->id)
             return constant->id;
-    choices names = {0};
+    name_list names = {0};
     array_for_each (constant, all)
-        add_choice(&names, *constant->name ? constant->name
-                                           : arena_printf(&m->scratch, "%u", constant->id));
-    ir_fail(m, SHOAL_ERROR_INVALID, "there is no constant %s; the kernel has %s", label,
-            names.length ? names.text : "none");
+        array_push_in(&m->scratch, &names,
+                      *constant->name ? constant->name
+                                      : arena_printf(&m->scratch, "%u", constant->id));
+    ir_fail(m, SHOAL_ERROR_INVALID, "%s", constant_unknown(&m->scratch, &names, given));
 }
 
 static void set_constants(ir_module *m, const shoal_kernel_desc *desc)
@@ -124,10 +81,9 @@ static void set_constants(ir_module *m, const shoal_kernel_desc *desc)
 
     for (size_t i = 0; i < desc->constant_count; i++) {
         const shoal_constant *given = &desc->constants[i];
-        const char *label = given->name ? arena_printf(&m->scratch, "`%s`", given->name)
-                                        : arena_printf(&m->scratch, "with id %u", given->id);
+        const char *label = constant_label(&m->scratch, given);
         /* Several may share an id, as a named constant and local_size_x_id often do. */
-        uint32_t id = find_id(m, &all, given, label);
+        uint32_t id = find_id(m, &all, given);
         array_for_each (constant, &all) {
             if (constant->id != id)
                 continue;
@@ -142,7 +98,7 @@ static void set_constants(ir_module *m, const shoal_kernel_desc *desc)
 static void specialize(ir_module *m, void *context)
 {
     const shoal_kernel_desc *desc = *(const shoal_kernel_desc **)context;
-    choose_entry_point(m, desc->entry_point);
+    keep_entry_point(m, desc->entry_point);
     set_constants(m, desc);
 }
 

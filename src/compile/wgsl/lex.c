@@ -1,4 +1,5 @@
 /* Text to tokens, with template lists told from comparisons ("Template Lists"). */
+#include "compile/comment.h"
 #include "compile/wgsl/compiler.h"
 #include "compile/wgsl/names.h"
 
@@ -91,18 +92,10 @@ static const char *skip_line_comment(const char *at)
 
 static const char *skip_block_comment(const lexer *l, const char *start)
 {
-    size_t depth = 1;
-    for (const char *at = start + 2; at < l->end; at++) {
-        if (at[0] == '/' && at[1] == '*') {
-            depth++;
-            at++;
-        } else if (at[0] == '*' && at[1] == '/') {
-            at++;
-            if (--depth == 0)
-                return at + 1;
-        }
-    }
-    reject(l->c, span_of(l, start, 2), "the comment is never closed");
+    const char *end = block_comment_end(start, true);
+    if (!end)
+        reject(l->c, span_of(l, start, 2), "the comment is never closed");
+    return end;
 }
 
 static const char *skip_blanks(const lexer *l, const char *at)

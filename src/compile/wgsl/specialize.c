@@ -1,5 +1,6 @@
 /* Makes one kernel of the module: chooses the entry point, finds what it uses, and gives the
  * overrides their values. */
+#include "compile/choices.h"
 #include "compile/wgsl/fold.h"
 
 #include <inttypes.h>
@@ -17,20 +18,13 @@ static bool is_override(const symbol *decl)
     return decl->kind == SYMBOL_OVERRIDE;
 }
 
-static const char *list_names(compiler *c, bool (*wanted)(const symbol *))
+static name_list names_of(compiler *c, bool (*wanted)(const symbol *))
 {
-    enum { MOST_LISTED = 24 };
-    const char *text = NULL;
-    unsigned count = 0;
-    array_for_each (decl, &c->declarations) {
-        if (!wanted(*decl))
-            continue;
-        if (count++ == MOST_LISTED)
-            return arena_printf(c->memory, "%s ...", text);
-        text = arena_printf(c->memory, "%s%s`%s`", text ? text : "", text ? ", " : "",
-                            (*decl)->name->text);
-    }
-    return text ? text : "none";
+    name_list names = {0};
+    array_for_each (decl, &c->declarations)
+        if (wanted(*decl))
+            array_push_in(c->memory, &names, (*decl)->name->text);
+    return names;
 }
 
 static symbol *find_global(compiler *c, const char *text)
@@ -39,42 +33,16 @@ static symbol *find_global(compiler *c, const char *text)
     return name ? name->global : NULL;
 }
 
-static symbol *choose_entry_point(compiler *c)
+static symbol *find_entry_point(compiler *c)
 {
-    symbol *only = NULL;
-    size_t count = 0;
-    array_for_each (decl, &c->declarations) {
-        if (is_kernel(*decl)) {
-            only = *decl;
-            count++;
-        }
-    }
-    const char *name = c->request->desc->entry_point;
-    if (!only)
-        reject(c, NOWHERE, "there is no compute entry point");
-    if (!name && count > 1)
-        refuse(c, NOWHERE, "there are several compute entry points; choose from %s",
-               list_names(c, is_kernel));
-    symbol *chosen = name ? find_global(c, name) : only;
-    if (!chosen || !is_kernel(chosen))
-        refuse(c, NOWHERE, "there is no compute entry point `%s`; choose from %s", name,
-               list_names(c, is_kernel));
-    return chosen;
-}
-
-/* Any integer suits any integer type that can hold it. */
-static bool read_integer(shoal_scalar given, number *value, bool *negative)
-{
-    bool is_signed = given.type == SHOAL_I8 || given.type == SHOAL_I16 || given.type == SHOAL_I32 ||
-                     given.type == SHOAL_I64;
-    if (!is_signed && given.type != SHOAL_U8 && given.type != SHOAL_U16 &&
-        given.type != SHOAL_U32 && given.type != SHOAL_U64)
-        return false;
-    size_t spare = 64 - 8 * shoal_type_size(given.type);
-    value->u = given.u64 << spare;
-    *negative = is_signed && value->i < 0;
-    value->u = is_signed ? (uint64_t)(value->i >> spare) : value->u >> spare;
-    return true;
+    name_list names = names_of(c, is_kernel);
+    size_t index;
+    const char *problem =
+        entry_point_choose(c->memory, &names, c->request->desc->entry_point, &index);
+    if (problem)
+        reject_as(c, names.count ? SHOAL_ERROR_INVALID : SHOAL_ERROR_COMPILE, NOWHERE, "%s",
+                  problem);
+    return find_global(c, names.items[index]);
 }
 
 static void set_override(compiler *c, symbol *decl, shoal_scalar given)
@@ -82,16 +50,20 @@ static void set_override(compiler *c, symbol *decl, shoal_scalar given)
     scalar_kind scalar = decl->type->scalar;
     const char *type = scalar_table[scalar].name;
     number value;
-    bool negative;
+    any_integer integer;
     if (decl->value)
         refuse(c, decl->at, "the constant `%s` is given twice", decl->name->text);
-    if (scalar_in(scalar, SET_INT) && read_integer(given, &value, &negative)) {
-        if (negative ? value.i < integer_min(scalar) : value.u > integer_max(scalar))
-            refuse(c, decl->at, "the constant `%s` is %s, which cannot hold %s", decl->name->text,
-                   type, number_text(c, negative ? SCALAR_I64 : SCALAR_U64, value));
-    } else if (scalar_in(scalar, SET_FLOAT) && read_integer(given, &value, &negative)) {
+    if (scalar_in(scalar, SET_INT) && integer_from_scalar(given, &integer)) {
+        const char *label = constant_label(c->memory, &(shoal_constant){decl->name->text});
+        const char *problem =
+            constant_misfit(c->memory, label, scalar_table[scalar].public_type, integer);
+        if (problem)
+            refuse(c, decl->at, "%s", problem);
+        value.u = integer.bits;
+    } else if (scalar_in(scalar, SET_FLOAT) && integer_from_scalar(given, &integer)) {
         /* An override with no default has no reflection yet to tell a caller its type. */
-        long double exact = negative ? (long double)value.i : (long double)value.u;
+        long double exact =
+            integer.negative ? (long double)(int64_t)integer.bits : (long double)integer.bits;
         value.f = float_round(scalar, (double)exact);
         if (value.f != exact)
             refuse(c, decl->at, "the constant `%s` is %s, which cannot hold %.0Lf exactly",
@@ -115,12 +87,10 @@ static void set_overrides(compiler *c)
         const shoal_constant *given = &desc->constants[i];
         symbol *decl = given->name ? find_global(c, given->name)
                                    : map_find(&c->override_ids, &given->id, sizeof given->id);
-        if (given->name && (!decl || !is_override(decl)))
-            refuse(c, NOWHERE, "there is no constant `%s`; the kernel has %s", given->name,
-                   list_names(c, is_override));
-        if (!decl)
-            refuse(c, NOWHERE, "there is no constant with id %" PRIu32 "; the kernel has %s",
-                   given->id, list_names(c, is_override));
+        if (!decl || !is_override(decl)) {
+            name_list names = names_of(c, is_override);
+            refuse(c, NOWHERE, "%s", constant_unknown(c->memory, &names, given));
+        }
         set_override(c, decl, given->value);
     }
 }
@@ -191,7 +161,7 @@ static void evaluate_sizes(compiler *c, wgsl_result *result)
 
 void specialize(compiler *c, wgsl_result *result)
 {
-    c->entry = choose_entry_point(c);
+    c->entry = find_entry_point(c);
     set_overrides(c);
     mark_used(c);
     evaluate_overrides(c, result);
