@@ -4,10 +4,9 @@
 #include "runtime/stream.h"
 
 typedef struct fault_site {
-    shoal_status status;
-    const char *what;
+    const char *problem; /* Of an element of the view. NULL if the fault is in its count. */
     const char *label;
-    uint64_t limit;
+    uint64_t length;
 } fault_site;
 
 shoal_status stream_report_area(shoal_stream *stream, uint64_t size, epilogue check,
@@ -32,18 +31,25 @@ static shoal_status check_fault_word(shoal_device *device, const epilogue *self)
     memcpy(&found, self->source->host, sizeof found);
     if (found == 0)
         return SHOAL_OK;
-    return fail(site->status, "on the device, %s '%s' was %" PRIu32 ", past the limit of %" PRIu64,
-                site->what, site->label, found, site->limit);
+    if (site->problem)
+        return fail(SHOAL_ERROR_RANGE,
+                    "on the device, element %" PRIu32 " of a view of buffer '%s' %s", found - 1,
+                    site->label, site->problem);
+    return fail(SHOAL_ERROR_RANGE,
+                "on the device, the count for a view of buffer '%s' was %" PRIu32
+                ", past the limit of %" PRIu64,
+                site->label, found, site->length);
 }
 
-shoal_status stream_fault_word(shoal_stream *stream, shoal_status status, const char *what,
-                               const char *label, uint64_t limit, shoal_view *word)
+shoal_status stream_fault_word(shoal_stream *stream, shoal_view view, const char *problem,
+                               shoal_view *word)
 {
     arena *memory = &stream->batch->memory;
     fault_site *site = arena_take(memory, sizeof *site);
-    if (!site || !(label = arena_string(memory, label)))
+    const char *label = arena_string(memory, view.buffer->label);
+    if (!site || !label)
         return fail_no_memory();
-    *site = (fault_site){status, what, label, limit};
+    *site = (fault_site){problem, label, view.length};
     TRY(stream_report_area(stream, sizeof(uint32_t), (epilogue){check_fault_word, .data = site},
                            word));
     *word = shoal_cast(*word, SHOAL_U32);
@@ -52,6 +58,5 @@ shoal_status stream_fault_word(shoal_stream *stream, shoal_status status, const 
 
 shoal_status stream_count_fault_word(shoal_stream *stream, shoal_view counted, shoal_view *word)
 {
-    return stream_fault_word(stream, SHOAL_ERROR_RANGE, "the count for a view of buffer",
-                             counted.buffer->label, counted.length, word);
+    return stream_fault_word(stream, counted, NULL, word);
 }

@@ -111,11 +111,11 @@ shoal_status stream_view_of(shoal_stream *stream, allocation *piece, uint64_t si
 shoal_status stream_report_area(shoal_stream *stream, uint64_t size, epilogue check,
                                 shoal_view *area);
 
-/* Gives a view of one zeroed u32, aligned for binding. If a kernel stores anything else there, the
- * next wait fails with `status` and says that `what` of `label` was that number, past `limit`.
- * `what` is a constant string, such as "the count of buffer". */
-shoal_status stream_fault_word(shoal_stream *stream, shoal_status status, const char *what,
-                               const char *label, uint64_t limit, shoal_view *word);
+/* Gives a view of one zeroed u32, aligned for binding, in which a kernel may store 1 plus the index
+ * of an element of `view`. The next wait then fails, and says that the element has the `problem`,
+ * which is a constant string. */
+shoal_status stream_fault_word(shoal_stream *stream, shoal_view view, const char *problem,
+                               shoal_view *word);
 
 /* The fault word for a counted view. A kernel that finds the count past the view's length stores
  * the count there, and keeps within the view. */

@@ -76,7 +76,7 @@ static inline void turnstile_leave(turnstile *gate, size_t index)
 }
 
 /* Whether u32 offsets never fall and never pass `limit`. If one does, it goes in the fault word of
- * pass_fault_word(). */
+ * stream_fault_word(). */
 bool offsets_are_sound(const uint32_t *offsets, size_t count, size_t limit, uint32_t *fault);
 
 /* Runs `body` for each segment of sound offsets. Short ones are shared out among the threads, and

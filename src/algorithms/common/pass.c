@@ -206,36 +206,6 @@ shoal_status pass_run(shoal_stream *stream, const pass *work)
     return record(stream, work, by_address, faults > 0);
 }
 
-typedef struct element_fault {
-    const char *problem;
-    char label[];
-} element_fault;
-
-static shoal_status report_element(shoal_device *device, const epilogue *self)
-{
-    (void)device;
-    const element_fault *site = self->data;
-    uint32_t found;
-    memcpy(&found, self->source->host, sizeof found);
-    if (found == 0)
-        return SHOAL_OK;
-    return fail(SHOAL_ERROR_RANGE, "on the device, element %" PRIu32 " of a view of buffer '%s' %s",
-                found - 1, site->label, site->problem);
-}
-
-shoal_status pass_fault_word(shoal_stream *stream, shoal_view view, const char *problem,
-                             shoal_view *word)
-{
-    size_t label_size = strlen(view.buffer->label) + 1;
-    element_fault *site = arena_take(&stream->batch->memory, sizeof *site + label_size);
-    if (!site)
-        return fail_no_memory();
-    site->problem = problem;
-    memcpy(site->label, view.buffer->label, label_size);
-    return stream_report_area(stream, sizeof(uint32_t), (epilogue){report_element, .data = site},
-                              word);
-}
-
 shoal_status algorithm_end(shoal_stream *stream, const char *function, shoal_status status)
 {
     return stream_end(stream, error_context(status, "%s", function));

@@ -75,11 +75,6 @@ uint64_t pass_reach(const shoal_device *device);
  * address, else refused. */
 shoal_status pass_run(shoal_stream *stream, const pass *work);
 
-/* Gives a word in which a kernel may store 1 plus the index of an element of `view`. The next wait
- * then fails, and says that the element has the `problem`, which is a constant string. */
-shoal_status pass_fault_word(shoal_stream *stream, shoal_view view, const char *problem,
-                             shoal_view *word);
-
 /* Closes the bracket of a public function, and puts its name before any message. */
 shoal_status algorithm_end(shoal_stream *stream, const char *function, shoal_status status);
 

@@ -53,7 +53,7 @@ shoal_status gather_natively(shoal_stream *stream, shoal_view indices, shoal_vie
 {
     map_task work = {in.type};
     shoal_view fault;
-    TRY(pass_fault_word(stream, indices, "is an index past the input", &fault));
+    TRY(stream_fault_word(stream, indices, "is an index past the input", &fault));
     return task_record(stream,
                        &(task){"map/cpu", run_map, &work, sizeof work, {indices, out, in, fault}});
 }

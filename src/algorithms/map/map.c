@@ -54,8 +54,8 @@ static shoal_status run(shoal_stream *stream, const map_job *job)
 
     if (job->kind == KIND_GATHER) {
         work.lengths[1] = job->other;
-        TRY(pass_fault_word(stream, job->in, "is an index past the input",
-                            &work.views[SLOT_FAULT]));
+        TRY(stream_fault_word(stream, job->in, "is an index past the input",
+                              &work.views[SLOT_FAULT]));
     } else if (job->keep) {
         TRY(predicate_apply(stream, job->keep, job->in.type, &work, params));
     } else {

@@ -227,8 +227,8 @@ shoal_status reduce_segments_natively(shoal_stream *stream, const segmented_redu
     const fold *how = &job->how;
     reduce_task work = {how->op, native_fold_of(how->op, how->in_type, how->type)};
     shoal_view fault;
-    TRY(pass_fault_word(stream, job->offsets,
-                        "is less than the offset before it, or past the input", &fault));
+    TRY(stream_fault_word(stream, job->offsets,
+                          "is less than the offset before it, or past the input", &fault));
     return task_record(stream, &(task){"reduce/cpu",
                                        run_segments,
                                        &work,

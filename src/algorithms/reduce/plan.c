@@ -118,9 +118,9 @@ shoal_status reduce_segments(shoal_stream *stream, const segmented_reduction *jo
     work.lengths[1] = out_is_counted ? job->out : job->offsets;
     work.views[SLOT_IN] = job->in;
     work.views[SLOT_OFFSETS] = job->offsets;
-    TRY(pass_fault_word(stream, job->offsets,
-                        "is less than the offset before it, or past the input",
-                        &work.views[SLOT_FAULT]));
+    TRY(stream_fault_word(stream, job->offsets,
+                          "is less than the offset before it, or past the input",
+                          &work.views[SLOT_FAULT]));
 
     uint64_t groups =
         divide_up(max_u64(job->in.length / CREW_BATCH, job->out.length), work.threads);

@@ -269,8 +269,8 @@ shoal_status sort_natively(shoal_stream *stream, const sort_job *job)
     if (work.value_size)
         TRY(stream_scratch_reused(stream, length * work.value_size, &values));
     if (job->offsets.buffer)
-        TRY(pass_fault_word(stream, job->offsets,
-                            "is less than the offset before it, or past the keys", &fault));
+        TRY(stream_fault_word(stream, job->offsets,
+                              "is less than the offset before it, or past the keys", &fault));
 
     /* The count is of items, so only their view takes it. */
     shoal_view in = shoal_slice(job->in.keys, 0, job->in.keys.length);

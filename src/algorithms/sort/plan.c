@@ -289,9 +289,9 @@ static shoal_status mark_segments(const sort_plan *plan)
                  .views[OFFSETS_SLOT] = job->offsets,
                  .lengths = {job->items, job->offsets},
                  .checks_counts = true};
-    TRY(pass_fault_word(plan->stream, job->offsets,
-                        "is less than the offset before it, or past the keys",
-                        &work.views[FAULT_SLOT]));
+    TRY(stream_fault_word(plan->stream, job->offsets,
+                          "is less than the offset before it, or past the keys",
+                          &work.views[FAULT_SLOT]));
     return run(plan, work);
 }
 
