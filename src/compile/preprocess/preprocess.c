@@ -17,7 +17,8 @@ pp_token pp_read(preprocessor *pp)
     return token;
 }
 
-pp_tokens pp_read_line(preprocessor *pp)
+/* Takes the file's tokens up to the end of the line, which it leaves. */
+static pp_tokens pp_read_line(preprocessor *pp)
 {
     pp_tokens line = {0};
     pp_token token;

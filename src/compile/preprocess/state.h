@@ -77,9 +77,6 @@ pp_token pp_read(preprocessor *pp);
 /* Appends a token, which counts against the limit on the preprocessor's work. */
 void pp_add(preprocessor *pp, pp_tokens *to, pp_token token);
 
-/* Takes the file's tokens up to the end of the line, which it leaves. */
-pp_tokens pp_read_line(preprocessor *pp);
-
 /* The line of a place in the file, no earlier than the last one asked for. */
 int64_t pp_line_at(preprocessor *pp, const char *place);
 

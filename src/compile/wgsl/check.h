@@ -19,7 +19,6 @@ datatype *check_buffer_type(compiler *c, const expr *e);
 
 /* A template argument that sizes a type, and so is evaluated wherever it stands. */
 void check_size(compiler *c, expr *size, const char *what);
-unsigned check_enumerant(compiler *c, expr *e, predeclared_kind kind);
 void check_scalar_enabled(compiler *c, scalar_kind scalar, span at);
 
 /* Reads the address space and the access mode, which may be NULL, of a variable or a pointer. */
@@ -64,9 +63,6 @@ const char *check_operand_text(compiler *c, const expr *e);
 void check_variable(compiler *c, symbol *decl);
 void check_assertion(compiler *c, expr *condition);
 void check_body(compiler *c, symbol *decl);
-
-/* The level for subgroup_uniformity inside what has these attributes. */
-filter_level check_filter(const attribute *list, filter_level outer);
 
 void check_io_attributes(compiler *c, attribute *list);
 void check_entry_point(compiler *c, symbol *decl);

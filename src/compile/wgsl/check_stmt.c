@@ -3,7 +3,8 @@
 
 static unsigned check_statement(compiler *c, stmt *s);
 
-filter_level check_filter(const attribute *list, filter_level outer)
+/* The level for subgroup_uniformity inside what has these attributes. */
+static filter_level check_filter(const attribute *list, filter_level outer)
 {
     for (; list; list = list->next)
         if (list->kind == ATTRIBUTE_DIAGNOSTIC && !list->words[1] &&

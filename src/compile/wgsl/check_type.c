@@ -42,7 +42,7 @@ void check_template_count(compiler *c, const expr *name, unsigned least, unsigne
     reject(c, name->at, "`%s` takes %u or %u template arguments", name->name->text, least, most);
 }
 
-unsigned check_enumerant(compiler *c, expr *e, predeclared_kind kind)
+static unsigned check_enumerant(compiler *c, expr *e, predeclared_kind kind)
 {
     const predeclared *meaning = e->kind == EXPR_NAME ? check_name(e) : NULL;
     if (!meaning || meaning->kind != kind)

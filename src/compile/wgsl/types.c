@@ -17,7 +17,7 @@ const scalar_traits scalar_table[SCALAR_COUNT + 1] = {
 
 const char *const space_names[SPACE_COUNT] = {"function", "private",   "workgroup", "uniform",
                                               "storage",  "immediate", "handle"};
-const char *const access_names[ACCESS_READ_WRITE + 1] = {"", "read", "write", "read_write"};
+static const char *const access_names[] = {"", "read", "write", "read_write"};
 
 enum { STD140_ALIGNMENT = 16 };
 

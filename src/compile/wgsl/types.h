@@ -86,7 +86,6 @@ typedef enum address_space {
 typedef enum access_mode { ACCESS_READ = 1, ACCESS_WRITE, ACCESS_READ_WRITE } access_mode;
 
 extern const char *const space_names[SPACE_COUNT];
-extern const char *const access_names[ACCESS_READ_WRITE + 1];
 
 /* Whether the host sees the space, so that its types have an explicit layout. */
 static inline bool space_is_buffer(address_space space)
