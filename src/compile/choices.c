@@ -14,12 +14,12 @@ static const char *listed(arena *memory, const name_list *names)
 }
 
 const char *entry_point_choose(arena *memory, const name_list *names, const char *wanted,
-                               size_t *chosen)
+                               const char **chosen)
 {
     size_t matches = 0;
     for (size_t i = 0; i < names->count; i++) {
         if (!wanted || strcmp(wanted, names->items[i]) == 0) {
-            *chosen = i;
+            *chosen = names->items[i];
             matches++;
         }
     }

@@ -12,7 +12,7 @@ typedef ARRAY(const char *) name_list;
 /* Finds `wanted` among the compute entry points, or with NULL the only one. Gives NULL, or why
  * there is none to choose. */
 const char *entry_point_choose(arena *memory, const name_list *names, const char *wanted,
-                               size_t *chosen);
+                               const char **chosen);
 
 /* "`name`" or "with id 3". */
 const char *constant_label(arena *memory, const shoal_constant *given);

@@ -241,17 +241,10 @@ static bool pack_run(void *user, shoal_type type, uint64_t offset, uint64_t coun
     return put_bytes(state->slot, state->base + offset, state->next - size, size);
 }
 
-static shoal_status pack_argument(arena *memory, const placement *place, arguments *result)
+/* `data` holds the argument's numbers or bytes, or the address of its view. */
+static shoal_status pack_values(const placement *place, const void *data)
 {
     const shoal_arg *arg = place->arg;
-    const void *data = arg->kind == SHOAL_ARG_SCALAR ? &arg->scalar.u64 : arg->values.data;
-    uint64_t address;
-    if (arg->kind == SHOAL_ARG_VIEW) {
-        TRY(shoal_view_address(arg->view, &address));
-        if (!array_push_in(memory, &result->addressed, arg->view))
-            return fail_no_memory();
-        data = &address;
-    }
     bool fresh = arg->kind == SHOAL_ARG_VALUES && arg->values.count
                      ? shoal_layout_visit(place->target.layout, place->runtime_length, pack_run,
                                           &(packer){place->slot, place->target.offset, data})
@@ -259,6 +252,23 @@ static shoal_status pack_argument(arena *memory, const placement *place, argumen
                                  arg->kind == SHOAL_ARG_SCALAR ? shoal_type_size(arg->scalar.type)
                                                                : place->size);
     return fresh ? SHOAL_OK : fail(SHOAL_ERROR_INVALID, "it is given twice");
+}
+
+static const void *values_of(const shoal_arg *arg)
+{
+    return arg->kind == SHOAL_ARG_SCALAR ? &arg->scalar.u64 : arg->values.data;
+}
+
+static shoal_status pack_argument(arena *memory, const placement *place, arguments *result)
+{
+    const shoal_arg *arg = place->arg;
+    if (arg->kind != SHOAL_ARG_VIEW)
+        return pack_values(place, values_of(arg));
+    uint64_t address;
+    TRY(shoal_view_address(arg->view, &address));
+    if (!array_push_in(memory, &result->addressed, arg->view))
+        return fail_no_memory();
+    return pack_values(place, &address);
 }
 
 static bool run_is_given(void *user, shoal_type type, uint64_t offset, uint64_t count)
@@ -460,5 +470,5 @@ shoal_status arguments_update(const shoal_kernel *kernel, const arguments *given
     if (!apply)
         return SHOAL_OK;
     memset(place.slot->given + place.target.offset, 0, place.size);
-    return pack_argument(NULL, &place, NULL);
+    return pack_values(&place, values_of(arg));
 }

@@ -205,21 +205,23 @@ void vk_encode_texel_copy(backend_device *device, VkCommandBuffer commands, cons
 {
     const VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
     const texel_copy *copy = &next->texels;
-    VkImage from = copy->from.image ? vk_image_of(copy->from.image)->handle : VK_NULL_HANDLE;
-    VkImage to = copy->to.image ? vk_image_of(copy->to.image)->handle : VK_NULL_HANDLE;
-    VkBufferImageCopy region = describe_place(from ? &copy->from : &copy->to, copy->size);
-    if (from && to) {
+    bool reads = copy->from.image != NULL;
+    const texel_place *place = reads ? &copy->from : &copy->to;
+    VkImage image = vk_image_of(place->image)->handle;
+    VkBufferImageCopy region = describe_place(place, copy->size);
+    if (reads && copy->to.image) {
+        VkImage to = vk_image_of(copy->to.image)->handle;
         VkBufferImageCopy target = describe_place(&copy->to, copy->size);
         VkImageCopy both = {region.imageSubresource, region.imageOffset, target.imageSubresource,
                             target.imageOffset, region.imageExtent};
-        device->vk.vkCmdCopyImage(commands, from, general, to, general, 1, &both);
+        device->vk.vkCmdCopyImage(commands, image, general, to, general, 1, &both);
         return;
     }
-    const command_range *rows = &next->ranges[from ? 1 : 0];
+    const command_range *rows = &next->ranges[reads ? 1 : 0];
     region.bufferOffset = rows->offset;
     region.bufferRowLength = copy->row_length;
-    if (from)
-        device->vk.vkCmdCopyImageToBuffer(commands, from, general, vk_buffer_of(rows), 1, &region);
+    if (reads)
+        device->vk.vkCmdCopyImageToBuffer(commands, image, general, vk_buffer_of(rows), 1, &region);
     else
-        device->vk.vkCmdCopyBufferToImage(commands, vk_buffer_of(rows), to, general, 1, &region);
+        device->vk.vkCmdCopyBufferToImage(commands, vk_buffer_of(rows), image, general, 1, &region);
 }

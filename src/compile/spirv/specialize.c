@@ -6,24 +6,19 @@
 static void keep_entry_point(ir_module *m, const char *wanted)
 {
     name_list names = {0};
-    ARRAY(const ir_inst *) kernels = {0};
-    ir_for_each (inst, m, IR_ENTRY_POINTS) {
-        if (inst->args[0] == SpvExecutionModelGLCompute) {
+    ir_for_each (inst, m, IR_ENTRY_POINTS)
+        if (inst->args[0] == SpvExecutionModelGLCompute)
             array_push_in(&m->scratch, &names, ir_string(inst, 2));
-            array_push_in(&m->scratch, &kernels, inst);
-        }
-    }
-    size_t index;
-    const char *problem = entry_point_choose(&m->scratch, &names, wanted, &index);
+    const char *chosen;
+    const char *problem = entry_point_choose(&m->scratch, &names, wanted, &chosen);
     if (problem)
         ir_fail(m, SHOAL_ERROR_INVALID, "%s", problem);
 
-    const ir_inst *chosen = kernels.items[index];
     ir_for_each (inst, m, IR_ENTRY_POINTS)
-        if (inst != chosen)
+        if (inst->args[0] != SpvExecutionModelGLCompute || strcmp(ir_string(inst, 2), chosen) != 0)
             ir_remove(m, inst);
     ir_for_each (inst, m, IR_MODES)
-        if (inst->args[0] != chosen->args[1])
+        if (inst->args[0] != ir_entry(m)->id)
             ir_remove(m, inst);
 }
 

@@ -36,13 +36,13 @@ static symbol *find_global(compiler *c, const char *text)
 static symbol *find_entry_point(compiler *c)
 {
     name_list names = names_of(c, is_kernel);
-    size_t index;
+    const char *chosen;
     const char *problem =
-        entry_point_choose(c->memory, &names, c->request->desc->entry_point, &index);
+        entry_point_choose(c->memory, &names, c->request->desc->entry_point, &chosen);
     if (problem)
         reject_as(c, names.count ? SHOAL_ERROR_INVALID : SHOAL_ERROR_COMPILE, NOWHERE, "%s",
                   problem);
-    return find_global(c, names.items[index]);
+    return find_global(c, chosen);
 }
 
 static void set_override(compiler *c, symbol *decl, shoal_scalar given)

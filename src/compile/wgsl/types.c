@@ -216,8 +216,8 @@ datatype *type_struct(compiler *c, const char *name, member *members, uint32_t c
     for (member *m = members; m < members + count; m++) {
         m->key.owner = type;
         if (map_find(&c->members, &m->key, sizeof m->key))
-            reject(c, m->declaration->at, "`%s` has two members named `%s`", name,
-                   m->key.name->text);
+            reject(c, m->declaration ? m->declaration->at : at, "`%s` has two members named `%s`",
+                   name, m->key.name->text);
         (void)map_put(&c->members, &m->key, sizeof m->key, m);
 
         uint32_t align = m->align ? m->align : m->type->align;
