@@ -35,7 +35,8 @@ SHOAL_API void shoal_buffer_destroy(shoal_buffer *buffer);
 
 /* Creates a buffer that the device owns, and gives its view: for memory that is needed for as long
  * as the device is. shoal_device_close() destroys it, and shoal_buffer_destroy() leaves it as it
- * is. `label` and `data` are as in shoal_buffer_desc, and may be NULL. */
+ * is. The shared device stays open, so there it lasts as long as the process. `label` and `data`
+ * are as in shoal_buffer_desc, and may be NULL. */
 SHOAL_API shoal_status shoal_alloc(shoal_device *device, const char *label, shoal_type type,
                                    uint64_t length, const void *data, shoal_view *view);
 

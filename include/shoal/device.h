@@ -8,8 +8,7 @@ typedef enum shoal_backend {
     SHOAL_BACKEND_VULKAN,
     SHOAL_BACKEND_GL,
     SHOAL_BACKEND_GLES,
-    SHOAL_BACKEND_CPU /* Needs no driver. It has no images or expressions, and runs kernels' twins.
-                       */
+    SHOAL_BACKEND_CPU /* Needs no driver. It has no images or expressions, and runs twins. */
 } shoal_backend;
 
 /* From least to most preferred. */
@@ -109,7 +108,7 @@ SHOAL_API const shoal_env *shoal_device_env(const shoal_device *device);
 SHOAL_API shoal_stream *shoal_device_stream(shoal_device *device);
 
 typedef struct shoal_memory_usage {
-    uint64_t used;        /* Bytes in live buffers, scratch included. */
+    uint64_t used;        /* Bytes in live buffers and images, and in scratch memory. */
     uint64_t peak_used;   /* The most that `used` has been. */
     uint64_t held;        /* Bytes taken from the driver, staging and free space included. */
     uint64_t peak_held;   /* The most that `held` has been. */

@@ -27,8 +27,7 @@ typedef enum shoal_place {
 SHOAL_API shoal_stream *shoal_host_stream(shoal_place place);
 #define SHOAL_HOST shoal_host_stream(SHOAL_PLACE_BEST)
 
-/* Where this thread's last successful call on a host stream ran, or SHOAL_PLACE_BEST if none has.
- */
+/* Where this thread's last successful call on a host stream ran; at first, SHOAL_PLACE_BEST. */
 SHOAL_API shoal_place shoal_last_place(void);
 
 /* Compiles a kernel or finds it in the cache, and runs it over arrays. Those that it uses are

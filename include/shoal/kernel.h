@@ -12,8 +12,8 @@ SHOAL_API shoal_status shoal_kernel_create(shoal_device *device, const shoal_ker
 SHOAL_API shoal_kernel *shoal_kernel_retain(shoal_kernel *kernel);
 SHOAL_API void shoal_kernel_release(shoal_kernel *kernel);
 
-/* The same, but it only reads the source and leaves the rest to the device's workers, if it has
- * any. Every call that needs the kernel waits for it, and gives its failure if it has one. */
+/* Like shoal_kernel_create(), but it only reads the source, and leaves the rest to the device's
+ * workers if it has any. Every call that needs the kernel waits for it, and gives any failure. */
 SHOAL_API shoal_status shoal_kernel_create_async(shoal_device *device,
                                                  const shoal_kernel_desc *desc,
                                                  shoal_kernel **kernel);
@@ -25,9 +25,9 @@ SHOAL_API shoal_status shoal_kernel_wait(shoal_kernel *kernel, uint64_t timeout_
 /* The same without waiting: a kernel that is still compiling is no error. */
 SHOAL_API shoal_status shoal_kernel_poll(shoal_kernel *kernel, bool *done);
 
-/* Withdraws a started kernel, which then fails with SHOAL_ERROR_CANCELLED and is still to be
- * released. Gives false, and does nothing, if its compile has begun or there is another reference
- * to it, as there is after an equal request. */
+/* Withdraws a kernel from the workers' queue. It then fails with SHOAL_ERROR_CANCELLED, and is
+ * still to be released. Gives false, and does nothing, if its compile has begun or there is another
+ * reference to it, as there is after an equal request. */
 SHOAL_API bool shoal_kernel_cancel(shoal_kernel *kernel);
 
 /* Reads `desc` and its files again. If they differ from what `*kernel` came from, this compiles
