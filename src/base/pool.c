@@ -13,14 +13,22 @@ enum { SPIN_NS = 200000 };
 #define WORKER_STACK_SIZE (16 * MIB)
 
 typedef struct loop {
-    list_link link;
     void (*body)(void *user, size_t index);
     void *user;
     size_t count;
     atomic_size_t next;
-    unsigned vacancies; /* The loop is listed while this is above zero. */
-    atomic_uint helpers;
 } loop;
+
+/* The state of a loop's seats: how many are vacant, how many have a helper, and two flags. */
+enum {
+    VACANCY = 1,
+    HELPER = 1 << 12,
+    TAKEN = 1 << 24, /* By a caller, who owns `work`. */
+    CALLER_SLEEPS = 1 << 25,
+    VACANCIES = HELPER - VACANCY,
+    HELPERS = TAKEN - HELPER
+};
+_Static_assert((int)POOL_MAX_WORKERS <= VACANCIES, "the counts fit");
 
 unsigned processor_count(void)
 {
@@ -34,16 +42,24 @@ static void run_loop(loop *work)
         work->body(work->user, i);
 }
 
-static void help_loop(pool *workers, loop *work)
+static bool take_seat(pool_seats *seats)
 {
-    if (--work->vacancies == 0)
-        list_remove(&workers->loops, &work->link);
-    work->helpers++;
-    pthread_mutex_unlock(&workers->lock);
-    run_loop(work);
-    pthread_mutex_lock(&workers->lock);
-    if (--work->helpers == 0)
+    for (unsigned state = seats->state; state & VACANCIES;)
+        if (atomic_compare_exchange_weak(&seats->state, &state, state - VACANCY + HELPER))
+            return true;
+    return false;
+}
+
+static void help_loop(pool *workers, pool_seats *seats)
+{
+    workers->searching--;
+    run_loop(seats->work);
+    workers->searching++;
+    if (atomic_fetch_sub(&seats->state, HELPER) == (TAKEN | CALLER_SLEEPS | HELPER)) {
+        pthread_mutex_lock(&workers->lock);
         pthread_cond_broadcast(&workers->helper_left);
+        pthread_mutex_unlock(&workers->lock);
+    }
 }
 
 static void dequeue(pool *workers, pool_job *job)
@@ -61,35 +77,55 @@ static void run_job(pool *workers, pool_job *job)
     pthread_mutex_lock(&workers->lock);
 }
 
+static bool has_work(pool *workers)
+{
+    unsigned states = 0;
+    for (size_t i = 0; i < POOL_MAX_LOOPS; i++)
+        states |= workers->loops[i].state;
+    return states & VACANCIES || workers->waiting_jobs || workers->draining;
+}
+
+/* A worker stops counting as a searcher before its last look, and a caller offers its work before
+ * it counts them. So either the worker sees the work, or the caller wakes one. */
 static void await_work(pool *workers)
 {
-    unsigned seen = workers->arrivals;
-    workers->idle++;
-    pthread_mutex_unlock(&workers->lock);
-    for (uint64_t end = clock_now() + SPIN_NS; workers->arrivals == seen && clock_now() < end;)
-        sched_yield();
+    for (uint64_t end = clock_now() + SPIN_NS; clock_now() < end; sched_yield())
+        if (has_work(workers))
+            return;
     pthread_mutex_lock(&workers->lock);
-    if (workers->arrivals == seen)
+    workers->searching--;
+    workers->sleeping++;
+    if (!has_work(workers))
         pthread_cond_wait(&workers->work_arrived, &workers->lock);
-    workers->idle--;
+    workers->sleeping--;
+    workers->searching++;
+    pthread_mutex_unlock(&workers->lock);
+}
+
+static bool run_next_job(pool *workers)
+{
+    pthread_mutex_lock(&workers->lock);
+    list_link *first = workers->jobs.first;
+    if (first) {
+        workers->searching--;
+        run_job(workers, CONTAINER_OF(first, pool_job, link));
+        workers->searching++;
+    }
+    pthread_mutex_unlock(&workers->lock);
+    return first != NULL;
 }
 
 static void *worker_main(void *argument)
 {
     pool *workers = argument;
-    pthread_mutex_lock(&workers->lock);
-    for (;;) {
-        if (workers->loops.first)
-            help_loop(workers, CONTAINER_OF(workers->loops.first, loop, link));
-        else if (workers->jobs.first)
-            run_job(workers, CONTAINER_OF(workers->jobs.first, pool_job, link));
-        else if (workers->limit == 0)
-            break;
-        else
-            await_work(workers);
+    for (;; await_work(workers)) {
+        for (pool_seats *seats = workers->loops; seats < workers->loops + POOL_MAX_LOOPS; seats++)
+            if (take_seat(seats))
+                help_loop(workers, seats);
+        bool is_last_round = workers->draining;
+        if (!(workers->waiting_jobs && run_next_job(workers)) && is_last_round)
+            return NULL;
     }
-    pthread_mutex_unlock(&workers->lock);
-    return NULL;
 }
 
 static bool start_thread(pthread_t *thread, size_t stack_bytes, void *(*run)(void *), void *user)
@@ -112,8 +148,10 @@ static bool start_thread(pthread_t *thread, size_t stack_bytes, void *(*run)(voi
 
 static bool start_worker(pool *workers)
 {
+    workers->searching++;
     bool started =
         start_thread(&workers->threads[workers->started], WORKER_STACK_SIZE, worker_main, workers);
+    workers->searching -= !started;
     workers->started += started;
     return started;
 }
@@ -127,10 +165,13 @@ bool run_on_stack(size_t bytes, void *(*run)(void *user), void *user)
 /* Sees that `wanted` workers will look for work, as far as the limit allows. */
 static void call_workers(pool *workers, unsigned wanted)
 {
-    workers->arrivals++;
-    for (unsigned i = 0; i < wanted && i < workers->idle; i++)
-        pthread_cond_signal(&workers->work_arrived);
-    for (unsigned i = workers->idle; i < wanted && workers->started < workers->limit; i++)
+    unsigned missing = wanted - (unsigned)min_u64(wanted, workers->searching);
+    if (missing >= workers->sleeping)
+        pthread_cond_broadcast(&workers->work_arrived);
+    else
+        for (unsigned i = 0; i < missing; i++)
+            pthread_cond_signal(&workers->work_arrived);
+    for (unsigned i = workers->sleeping; i < missing && workers->started < workers->limit; i++)
         if (!start_worker(workers))
             break;
 }
@@ -150,11 +191,12 @@ void pool_drain(pool *workers)
     pthread_mutex_lock(&workers->lock);
     unsigned started = workers->started;
     workers->limit = workers->started = 0;
-    workers->arrivals++;
+    workers->draining = true;
     pthread_cond_broadcast(&workers->work_arrived);
     pthread_mutex_unlock(&workers->lock);
     for (unsigned i = 0; i < started; i++)
         pthread_join(workers->threads[i], NULL);
+    workers->searching = 0;
 }
 
 void pool_destroy(pool *workers)
@@ -186,31 +228,46 @@ bool pool_cancel(pool *workers, pool_job *job)
     return queued;
 }
 
+static pool_seats *open_seats(pool *workers, loop *work, unsigned vacancies)
+{
+    for (pool_seats *seats = workers->loops; seats < workers->loops + POOL_MAX_LOOPS; seats++) {
+        if (!atomic_compare_exchange_strong(&seats->state, &(unsigned){0}, TAKEN))
+            continue;
+        seats->work = work;
+        seats->state = TAKEN | vacancies;
+        if (workers->searching < vacancies) {
+            pthread_mutex_lock(&workers->lock);
+            call_workers(workers, vacancies);
+            pthread_mutex_unlock(&workers->lock);
+        }
+        return seats;
+    }
+    return NULL;
+}
+
+static void close_seats(pool *workers, pool_seats *seats)
+{
+    seats->state &= ~(unsigned)VACANCIES;
+    for (uint64_t end = clock_now() + SPIN_NS; seats->state & HELPERS && clock_now() < end;)
+        sched_yield();
+    if (seats->state & HELPERS) {
+        pthread_mutex_lock(&workers->lock);
+        for (seats->state |= CALLER_SLEEPS; seats->state & HELPERS;)
+            pthread_cond_wait(&workers->helper_left, &workers->lock);
+        pthread_mutex_unlock(&workers->lock);
+    }
+    seats->state = 0;
+}
+
 void pool_for(pool *workers, size_t count, unsigned threads, void (*body)(void *user, size_t index),
               void *user)
 {
     loop work = {.body = body, .user = user, .count = count};
-    if (count < 2 || threads < 2) {
-        run_loop(&work);
-        return;
-    }
-
-    pthread_mutex_lock(&workers->lock);
-    work.vacancies = (unsigned)min_u64(count, threads) - 1;
-    list_append(&workers->loops, &work.link);
-    call_workers(workers, work.vacancies);
-    pthread_mutex_unlock(&workers->lock);
-
+    unsigned wanted = (unsigned)min_u64(min_u64(count, threads), POOL_MAX_WORKERS + 1);
+    pool_seats *seats = wanted > 1 ? open_seats(workers, &work, wanted - 1) : NULL;
     run_loop(&work);
-    for (uint64_t end = clock_now() + SPIN_NS; work.helpers && clock_now() < end;)
-        sched_yield();
-
-    pthread_mutex_lock(&workers->lock);
-    if (work.vacancies)
-        list_remove(&workers->loops, &work.link);
-    while (work.helpers)
-        pthread_cond_wait(&workers->helper_left, &workers->lock);
-    pthread_mutex_unlock(&workers->lock);
+    if (seats)
+        close_seats(workers, seats);
 }
 
 void crew_for(crew threads, size_t count, void (*body)(void *user, size_t index), void *user)

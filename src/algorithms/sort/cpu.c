@@ -18,7 +18,7 @@ enum {
 };
 
 /* An item's work, in bytes read in order. */
-enum { COST = 48, PIVOT_COST = 16 };
+enum { COST = 48 };
 
 /* A split aims at buckets of the first size. One thread finishes up to the second without one. */
 #define BUCKET_BYTES (64 * KIB)
@@ -208,7 +208,7 @@ static void sort_segment(const void *user, size_t segment, portion items, crew t
     (void)segment;
     const sorter *sort = user;
     if (sort->work->rules.keys_are_all && sort->loops->divide)
-        sort_by_pivots(sort, items, crew_for_bytes(threads, items.length * PIVOT_COST));
+        sort_by_pivots(sort, items, crew_for_bytes(threads, items.length * COST));
     else
         sort_bucket((bucket){sort, items}, true, threads);
 }
@@ -254,7 +254,8 @@ static uint64_t table_bytes(const shoal_device *device, const sort_task *work, u
     if (threads == 1)
         return 0;
     return max_u64(threads * PARTS_PER_THREAD * sizeof(uint32_t[MOST_DIGITS]),
-                   work->rules.keys_are_all ? pivot_table_bytes(length * work->key_size) : 0);
+                   work->rules.keys_are_all ? pivot_table_bytes(length * work->key_size, threads)
+                                            : 0);
 }
 
 shoal_status sort_natively(shoal_stream *stream, const sort_job *job)

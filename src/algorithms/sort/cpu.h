@@ -27,6 +27,6 @@ static inline sort_items items_at(const sorter *sort, sort_items items, size_t i
 
 /* pivots.c: for loops that can `divide`, when the keys are all. It needs this much of `tables`. */
 void sort_by_pivots(const sorter *sort, portion keys, crew threads);
-uint64_t pivot_table_bytes(uint64_t key_bytes);
+uint64_t pivot_table_bytes(uint64_t key_bytes, uint64_t threads);
 
 #endif

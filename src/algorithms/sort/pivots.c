@@ -15,9 +15,10 @@ typedef struct sample_sort {
     size_t starts[MOST_BUCKETS + 1];
 } sample_sort;
 
-uint64_t pivot_table_bytes(uint64_t key_bytes)
+uint64_t pivot_table_bytes(uint64_t key_bytes, uint64_t threads)
 {
-    return divide_up(key_bytes, TILE_BYTES) * sizeof(uint32_t[MOST_BUCKETS + 1]);
+    return max_u64(divide_up(key_bytes, TILE_BYTES), threads + 1) *
+           sizeof(uint32_t[MOST_BUCKETS + 1]);
 }
 
 static sort_items keys_at(const sample_sort *state, sort_items array, size_t index)
@@ -96,7 +97,6 @@ static void finish_bucket(void *user, size_t bucket)
 
 void sort_by_pivots(const sorter *sort, portion keys, crew threads)
 {
-    size_t tile_length = TILE_BYTES / sort->work->key_size;
     if (threads.count == 1) {
         sort_items out = items_at(sort, sort->out, keys.start);
         sort->loops->encode(&sort->work->rules, items_at(sort, sort->in, keys.start), out, 0,
@@ -105,12 +105,13 @@ void sort_by_pivots(const sorter *sort, portion keys, crew threads)
                             keys.length);
         return;
     }
+    /* Even a short input has a tile for each thread. */
+    size_t tile_length = min_u64(TILE_BYTES / sort->work->key_size, keys.length / threads.count);
     sample_sort state = {sort, keys, tile_length, divide_up(keys.length, tile_length)};
     state.buckets =
         min_u64(max_u64(state.tiles, (uint64_t)threads.count * BUCKETS_PER_THREAD), MOST_BUCKETS);
     choose_pivots(&state);
-    crew_for(threads, min_u64(threads.count, max_u64(keys.length / tile_length, 1)), divide_tiles,
-             &state);
+    crew_for(threads, threads.count, divide_tiles, &state);
     for (size_t tile = 0; tile < state.tiles; tile++)
         for (size_t i = 1; i <= state.buckets; i++)
             state.starts[i] += edges_of(&state, tile)[i];
