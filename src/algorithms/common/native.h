@@ -47,7 +47,7 @@ static inline void store_bits(void *data, shoal_type type, size_t index, uint64_
  * bytes. */
 static inline crew crew_for_bytes(crew threads, uint64_t bytes)
 {
-    threads.count = (unsigned)min_u64(threads.count, max_u64(bytes / (512 * KIB), 1));
+    threads.count = (unsigned)min_u64(threads.count, max_u64(bytes / (128 * KIB), 1));
     return threads;
 }
 

@@ -6,6 +6,9 @@
 #define TILE_BYTES (256 * KIB)
 enum { MOST_BUCKETS = 256, BUCKETS_PER_THREAD = 8, SAMPLES_PER_BUCKET = 16 };
 
+/* With shorter buckets, sampling and gathering cost more than the better balance saves. */
+enum { LEAST_BUCKET = 2048 };
+
 typedef struct sample_sort {
     const sorter *sort;
     portion keys;
@@ -42,9 +45,10 @@ static void choose_pivots(sample_sort *state)
 
     /* The place within each step wanders, so that keys with a period are sampled fairly. */
     for (size_t i = 0; i < count; i++) {
-        uint64_t bits = load_bits(in, type, i * step + (i * i * 0x9e3779b1U >> 8) % step);
-        store_bits(samples.keys, type, i, key_from_bits(&sort->work->rules.order, type, bits));
+        size_t within = (uint32_t)(i * i * 0x9e3779b1U) * (uint64_t)step >> 32;
+        store_bits(samples.keys, type, i, load_bits(in, type, i * step + within));
     }
+    sort->loops->encode(&sort->work->rules, samples, samples, 0, count);
     sort_rules as_keys = {.compared = type_mask(type), .keys_are_all = true};
     sort->loops->finish(&as_keys, samples, keys_at(state, sort->scratch, count), samples, count);
     for (size_t i = 1; i < state->buckets; i++)
@@ -108,8 +112,9 @@ void sort_by_pivots(const sorter *sort, portion keys, crew threads)
     /* Even a short input has a tile for each thread. */
     size_t tile_length = min_u64(TILE_BYTES / sort->work->key_size, keys.length / threads.count);
     sample_sort state = {sort, keys, tile_length, divide_up(keys.length, tile_length)};
-    state.buckets =
-        min_u64(max_u64(state.tiles, (uint64_t)threads.count * BUCKETS_PER_THREAD), MOST_BUCKETS);
+    uint64_t shares =
+        min_u64((uint64_t)threads.count * BUCKETS_PER_THREAD, keys.length / LEAST_BUCKET);
+    state.buckets = min_u64(max_u64(state.tiles, shares), MOST_BUCKETS);
     choose_pivots(&state);
     crew_for(threads, threads.count, divide_tiles, &state);
     for (size_t tile = 0; tile < state.tiles; tile++)
