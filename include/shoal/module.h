@@ -62,8 +62,6 @@ typedef struct shoal_kernel_desc {
     /* Compute in f32 what the kernel writes as f64, for devices without f64. Blocks keep their
      * layout, and values are rounded as they are read. */
     bool narrow_f64;
-    /* Leave `[[unroll]]` loops to an OpenGL driver. By default Shoal writes them out itself. */
-    bool keep_loops;
     /* Run at exactly this subgroup width, with every subgroup full. */
     uint32_t subgroup_size;
 

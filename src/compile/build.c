@@ -11,7 +11,6 @@ static void keep(compiler *c, shoal_module *module, const request *input, const 
     memory->on_failure = &c->escape;
     module->label = arena_string(memory, input->desc.label);
     module->unchecked = input->desc.unchecked;
-    module->keep_loops = input->desc.keep_loops;
     module->subgroup_size = made->subgroup_size ? made->subgroup_size : input->desc.subgroup_size;
     module->source = arena_string(memory, assembled);
     module->code.words =

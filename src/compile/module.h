@@ -16,7 +16,6 @@ struct shoal_module {
     shoal_reflection reflection;
     const char *label;
     bool unchecked;
-    bool keep_loops;
     uint32_t subgroup_size;
 
     const char *source;

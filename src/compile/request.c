@@ -8,7 +8,7 @@
 /* The descriptor's members that are plain numbers. A compile sees no member that is not here. */
 /* clang-format off */
 #define PLAIN_OPTIONS(X) \
-    X(language) X(glsl_version) X(unchecked) X(uninitialized_shared) X(narrow_f64) X(keep_loops) \
+    X(language) X(glsl_version) X(unchecked) X(uninitialized_shared) X(narrow_f64) \
     X(subgroup_size)
 /* clang-format on */
 

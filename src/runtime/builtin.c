@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 _Static_assert(sizeof(builtin_variant) ==
-                   2 * sizeof(void *) + sizeof(uint32_t[BUILTIN_MAX_OPTIONS + 2]),
+                   2 * sizeof(void *) + sizeof(uint32_t[BUILTIN_MAX_OPTIONS + 1]),
                "a variant is a key, so it has no padding");
 
 /* Users' expressions make variants without number. */
@@ -38,7 +38,6 @@ static shoal_status compile_variant(shoal_device *device, const builtin_variant 
                               .defines = defines,
                               .snippets = snippets,
                               .unchecked = true,
-                              .keep_loops = variant->keep_loops,
                               .subgroup_size = variant->subgroup_size};
 
     for (size_t i = 0; i < embedded_shader_count; i++)

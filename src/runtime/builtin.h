@@ -6,7 +6,7 @@
 
 #include <shoal/dispatch.h>
 
-enum { BUILTIN_MAX_OPTIONS = 24 };
+enum { BUILTIN_MAX_OPTIONS = 25 };
 
 /* One static object for each shader. Its address is part of the key. */
 typedef struct builtin_shader {
@@ -18,8 +18,7 @@ typedef struct builtin_variant {
     const builtin_shader *shader;
     const char *user_code; /* What `#include "expression"` gives, or NULL. */
     uint32_t options[BUILTIN_MAX_OPTIONS];
-    uint32_t subgroup_size; /* These two are as in shoal_kernel_desc. */
-    uint32_t keep_loops;
+    uint32_t subgroup_size; /* As in shoal_kernel_desc. */
 } builtin_variant;
 
 /* Dispatches a variant, compiling it on first use. Built-in kernels are `unchecked`, so they must

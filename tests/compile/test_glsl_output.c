@@ -96,10 +96,22 @@ TEST(counted_loops_that_ask_for_it_are_unrolled_and_the_rest_stay_loops)
     assert_ok(translate(source, 430, &glsl));
     assert_int_equal(count_of("for (", glsl->source) + count_of("while (", glsl->source), 4);
     shoal_glsl_destroy(glsl);
+}
 
-    shoal_kernel *kept = make_kernel(&(shoal_kernel_desc){.source = source, .keep_loops = true});
-    assert_ok(shoal_glsl_create(shoal_kernel_module(kept), 430, &glsl));
-    assert_int_equal(count_of("for (", glsl->source) + count_of("while (", glsl->source), 8);
+TEST(unsigned_division_by_a_power_of_two_becomes_a_shift)
+{
+    static const char source[] = HEAD(
+        "") "buffer O { uint o[]; };\n"
+            "void main() { uvec2 v = uvec2(o[0], o[1]), even = v / uvec2(1, 0x80000000u);\n"
+            "    uvec2 mixed = v / uvec2(8, 3);\n"
+            "    o[0] = v.x / 4u + v.x / 6u; o[1] = even.x + even.y; o[2] = mixed.x + mixed.y; }";
+    shoal_view results = U32S(100, 3000000000, 0);
+    RUN(make_glsl(source), shoal_arg_view("o", results));
+    assert_u32s(results, 25 + 16, 100 + 1, 12 + 1000000000);
+
+    shoal_glsl *glsl;
+    assert_ok(translate(source, 430, &glsl));
+    assert_int_equal(count_of(" / ", glsl->source), 2);
     shoal_glsl_destroy(glsl);
 }
 
@@ -186,6 +198,7 @@ int main(void)
         DEVICE_TEST(what_a_version_lacks_is_refused_by_name),
         DEVICE_TEST(a_volatile_block_stays_volatile),
         DEVICE_TEST(counted_loops_that_ask_for_it_are_unrolled_and_the_rest_stay_loops),
+        DEVICE_TEST(unsigned_division_by_a_power_of_two_becomes_a_shift),
         DEVICE_TEST(a_buffer_with_gaps_keeps_its_layout_in_loads_stores_atomics_and_its_length),
         DEVICE_TEST(push_constants_hold_matrices_of_either_order_and_arrays_with_any_index),
         DEVICE_TEST(floats_convert_to_all_64_bits_and_wide_vectors_keep_their_bits),

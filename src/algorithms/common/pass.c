@@ -152,13 +152,12 @@ static shoal_status add_length(recording *to, uint32_t index, shoal_view view, b
 static shoal_status record(shoal_stream *stream, const pass *work, bool by_address, bool checked)
 {
     const shoal_device *device = stream->device;
-    uint32_t width = work->is_plain ? 0 : pass_subgroup_size(device), counts = 0;
+    uint32_t width = pass_subgroup_size(device), counts = 0;
     for (uint32_t i = 0; i < PASS_LENGTHS; i++)
         if (work->lengths[i].count_buffer)
             counts |= (checked ? COUNT_IS_CHECKED : COUNT_IS_READ) << (i * COUNT_OPTION_BITS);
     builtin_variant variant = {work->shader, work->user_code,
-                               .options = {work->threads, width, by_address, counts},
-                               .keep_loops = work->is_plain};
+                               .options = {work->threads, width, by_address, counts}};
     memcpy(&variant.options[BUILTIN_MAX_OPTIONS - PASS_OWN_OPTIONS], work->options,
            sizeof work->options);
     if (device_has(device, SHOAL_FEATURE_SUBGROUP_SIZE_CONTROL))

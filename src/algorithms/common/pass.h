@@ -47,7 +47,6 @@ typedef struct pass {
     uint32_t options[PASS_OWN_OPTIONS]; /* Those after PASS_OPTIONS. */
     uint32_t threads;
     uint64_t groups;
-    bool is_plain; /* It uses no subgroups and unrolls no loop, whatever the device has. */
 
     /* By slot, exactly those that the shader declares. Any that is not read_only counts as written
      * when it is reached by address. A view's count is not looked at here. */

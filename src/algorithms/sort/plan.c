@@ -70,7 +70,6 @@ static shoal_view read_only(shoal_view view)
 static shoal_status run(const sort_plan *plan, pass work)
 {
     work.views[STATE_SLOT] = plan->state;
-    work.is_plain = plan->tuning.is_plain;
     work.arguments = &plan->arguments;
     work.argument_size = sizeof plan->arguments;
     return pass_run(plan->stream, &work);

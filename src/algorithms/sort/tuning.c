@@ -62,53 +62,26 @@ static const family *family_of(const shoal_device *device)
     return device->info.vendor_id == VENDOR_NVIDIA ? &nvidia : &other_hardware;
 }
 
-/* Through NVIDIA's OpenGL driver (580), the kernels sort wrongly with subgroups or with their loops
- * unrolled. The same text is right on Mesa, and the cause is not known. So there they are those of
- * the least device, with their loops kept. */
-static bool keeps_to_least(const shoal_device *device)
-{
-    shoal_backend api = device->info.backend;
-    return device->info.vendor_id == VENDOR_NVIDIA &&
-           (api == SHOAL_BACKEND_GL || api == SHOAL_BACKEND_GLES);
-}
-
-static uint64_t usable_limit(const shoal_device *device, shoal_limit limit)
-{
-    uint64_t most = keeps_to_least(device) ? shoal_env_portable()->limits[limit] : UINT64_MAX;
-    return min_u64(device_limit(device, limit), most);
-}
-
-static uint32_t usable_threads(const shoal_device *device, uint32_t wanted)
-{
-    uint64_t most = usable_limit(device, SHOAL_LIMIT_GROUP_THREADS);
-    return pass_threads(device, (uint32_t)min_u64(wanted, most));
-}
-
-static uint32_t subgroup_size(const shoal_device *device)
-{
-    return keeps_to_least(device) ? 0 : pass_subgroup_size(device);
-}
-
 static uint32_t team_size(const shoal_device *device)
 {
-    uint32_t width = subgroup_size(device);
+    uint32_t width = pass_subgroup_size(device);
     return width ? width : TEAM_WITHOUT_SUBGROUPS;
 }
 
 /* The most threads whose counters leave half of the shared memory. */
 static uint32_t ranking_threads(const shoal_device *device)
 {
-    uint64_t teams = usable_limit(device, SHOAL_LIMIT_SHARED_BYTES) / 2 / COUNTER_BYTES;
+    uint64_t teams = device_limit(device, SHOAL_LIMIT_SHARED_BYTES) / 2 / COUNTER_BYTES;
     uint32_t wanted = team_size(device) < 32 ? 128 : SORT_RADIX;
-    return (uint32_t)min_u64(usable_threads(device, wanted), (uint64_t)team_size(device)
-                                                                 << floor_log2(teams));
+    return (uint32_t)min_u64(pass_threads(device, wanted), (uint64_t)team_size(device)
+                                                               << floor_log2(teams));
 }
 
 /* The shared memory that rank.glsl and a kernel's few other variables leave. */
 static uint64_t room_for_items(const shoal_device *device, uint32_t threads)
 {
-    uint64_t scan_bytes = subgroup_size(device) ? 0 : threads * sizeof(uint32_t);
-    return usable_limit(device, SHOAL_LIMIT_SHARED_BYTES) - 256 - scan_bytes -
+    uint64_t scan_bytes = pass_subgroup_size(device) ? 0 : threads * sizeof(uint32_t);
+    return device_limit(device, SHOAL_LIMIT_SHARED_BYTES) - 256 - scan_bytes -
            (uint64_t)threads / team_size(device) * COUNTER_BYTES;
 }
 
@@ -159,7 +132,7 @@ static sort_method choose_method(const shoal_device *device, const sort_job *job
 /* Forcing the single pass brings the guess with it, as the two go together on real devices. */
 static sort_guess choose_guess(const shoal_device *device)
 {
-    if (subgroup_size(device) == 0 || is_forced(device, FORCE_MULTI_PASS))
+    if (pass_subgroup_size(device) == 0 || is_forced(device, FORCE_MULTI_PASS))
         return GUESS_NEVER;
     if (is_forced(device, FORCE_FALLBACK))
         return GUESS_WRONGLY;
@@ -171,21 +144,19 @@ sort_tuning sort_tune(const shoal_device *device, const sort_job *job)
 {
     const family *kind = family_of(device);
     length_class length = class_of(device, job);
-    bool values_apart = job->value_words && usable_limit(device, SHOAL_LIMIT_STORAGE_BINDINGS) < 5;
+    bool values_apart = job->value_words && device_limit(device, SHOAL_LIMIT_STORAGE_BINDINGS) < 5;
     bool column_for_each_bank =
-        length == LONG && usable_limit(device, SHOAL_LIMIT_SHARED_BYTES) > 32 * KIB;
+        length == LONG && device_limit(device, SHOAL_LIMIT_SHARED_BYTES) > 32 * KIB;
     return (sort_tuning){
         .method = choose_method(device, job, values_apart),
         .guess = choose_guess(device),
         .local = local_shape(device, kind->local_rows[length]),
-        .survey = {usable_threads(device, kind->survey.threads),
-                   kind->survey.rows / job->item_words},
+        .survey = {pass_threads(device, kind->survey.threads), kind->survey.rows / job->item_words},
         .scatter = scatter_shape(device, job, length),
         .survey_columns = column_for_each_bank ? 32 : 8,
         .polls = is_forced(device, FORCE_FALLBACK) ? 0 : kind->polls,
         .groups = kind->groups_per_unit * pass_compute_units(device),
         .rounds = kind->rounds,
         .values_apart = values_apart,
-        .is_plain = keeps_to_least(device),
     };
 }

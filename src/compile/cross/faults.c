@@ -2,13 +2,18 @@
  * so that there is one translation to test. */
 #include "compile/cross/passes.h"
 
+/* A constant, from those of its lanes. */
+static uint32_t vector_of(ir_module *m, ir_words lanes)
+{
+    return lanes.count == 1 ? lanes.items[0]
+                            : ir_intern(m, SpvOpConstantComposite,
+                                        ir_vector_type(m, ir_u32_type(m), lanes.count), lanes);
+}
+
 static uint32_t splat(ir_module *m, uint32_t lanes, uint32_t value)
 {
     uint32_t one = ir_u32(m, value);
-    return lanes == 1
-               ? one
-               : ir_intern(m, SpvOpConstantComposite, ir_vector_type(m, ir_u32_type(m), lanes),
-                           (ir_words){(uint32_t[]){one, one, one, one}, lanes});
+    return vector_of(m, (ir_words){(uint32_t[]){one, one, one, one}, lanes});
 }
 
 /* SPIRV-Cross packs and unpacks the value, and the driver takes that to change nothing. */
@@ -115,6 +120,24 @@ static void settle_level(ir_module *m, ir_inst *query)
     query->args[1] = ir_emit_glsl(m, GLSLstd450SMin, type, query->args[1], bound);
 }
 
+/* The driver makes one multiply-add of `x / 4 + y`, and where several have the same quotient it can
+ * put their different `y` in one register. It compiles a shift rightly. */
+static void divide_by_shifting(ir_module *m, ir_inst *division)
+{
+    const ir_inst *divisor = ir_def(m, division->args[1]);
+    bool is_vector = divisor->op == SpvOpConstantComposite;
+    uint32_t lanes = is_vector ? divisor->count : 1, shifts[4];
+    for (uint32_t i = 0; i < lanes; i++) {
+        uint64_t bits;
+        if (!ir_constant_bits(m, is_vector ? divisor->args[i] : divisor->id, &bits) ||
+            __builtin_popcountll(bits) != 1)
+            return;
+        shifts[i] = ir_u32(m, floor_log2(bits));
+    }
+    ir_rewrite(m, division, SpvOpShiftRightLogical,
+               IR_WORDS(division->args[0], vector_of(m, (ir_words){shifts, lanes})));
+}
+
 void ir_avoid_driver_faults(ir_module *m)
 {
     uint32_t local_index = 0;
@@ -126,6 +149,8 @@ void ir_avoid_driver_faults(ir_module *m)
             expand_conversion(m, inst);
         else if (inst->op == SpvOpImageQuerySizeLod)
             settle_level(m, inst);
+        else if (inst->op == SpvOpUDiv)
+            divide_by_shifting(m, inst);
         else if (ir_is_chain(inst))
             hide_far_indices(m, inst, &local_index);
     }
