@@ -85,7 +85,15 @@ State combine(State a, State b)
 #define AHEAD_VIEW tested
 #include "algorithms/common/ahead.glsl"
 
+// Run lengths have no register to spare for a count: on Hopper one more costs a third of the
+// workgroups that fit. A fixed length needs none.
+#define SHARES_COUNT (COUNTS != 0 && SECOND == COLUMN_LENGTHS)
+#if SHARES_COUNT
+shared uint elements;
+#else
 uint elements;
+#endif
+
 Tile tile;
 BITS(IN_TYPE) items[ITEMS];
 
@@ -241,7 +249,13 @@ void write_total(State total)
 void main()
 {
     check_counts();
+#if SHARES_COUNT
+    if (THREAD == 0u)
+        elements = live_length(0);
+    barrier();
+#else
     elements = live_length(0);
+#endif
     uint tiles = tile_count(elements);
     if (tiles == 0u && GROUP + THREAD == 0u)
         write_total(IDENTITY);
