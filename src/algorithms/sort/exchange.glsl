@@ -29,7 +29,7 @@ void next_phase()
 #define SORTED(row) ((THREAD ^ zero) + (row) * uint(THREADS))
 
 // Rows past the end repeat the last item, because a branch round each load would serialise them.
-#define SOURCE(tile, row) (tile.first + min(ORIGIN(row), tile.size - 1u))
+#define SOURCE(tile, row) min(tile.first + ORIGIN(row), tile.first + tile.size - 1u)
 
 Item items[ROWS];
 
@@ -74,11 +74,12 @@ void put_entry(uint place, Item item, uint value, uint origin)
 #if TAGGED
 #define ENTRY_ORDER(place) pool[place]
 #else
-#define ENTRY_ORDER(place) (KEY_OF(get_item(place)) & bits_below(digit.shift + DIGIT_BITS))
+#define ENTRY_ORDER(place) (KEY_OF(get_item(place)) & sorted_bits)
 #endif
 
 bool are_entries_wrong(Tile tile, Field digit)
 {
+    Key sorted_bits = bits_below(digit.shift + DIGIT_BITS);
     uint first = (THREAD ^ zero) * uint(ROWS);
     bool wrong = less(ENTRY_ORDER(first), ENTRY_ORDER(max(first, 1u) - 1u));
     EACH_ROW if (row > 0u) {

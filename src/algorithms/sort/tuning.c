@@ -87,8 +87,9 @@ static uint64_t room_for_items(const shoal_device *device, uint32_t threads)
 
 static uint32_t scatter_words(const family *kind, const sort_job *job, length_class length)
 {
-    bool has_values = job->value_words != 0, floats = type_in(job->in.keys.type, FLOAT_TYPES);
-    uint32_t demands = has_values + (job->key_words == 2 || (floats && has_values));
+    uint32_t demands = (job->value_words != 0) + (job->key_words == 2);
+    if (demands == 1 && type_in(job->in.keys.type, FLOAT_TYPES))
+        demands++;
     return kind->scatter_words[length] - (length == LONG ? demands * kind->spare_words : 0);
 }
 
