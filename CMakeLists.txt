@@ -48,6 +48,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-p
                     -Wno-missing-field-initializers $<$<BOOL:${SHOAL_WERROR}>:-Werror>)
 if(SHOAL_SANITIZE)
   add_compile_options(-fsanitize=${SHOAL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # Clang warns of each loop that a sanitizer's checks keep it from vectorising.
+  add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
   add_link_options(-fsanitize=${SHOAL_SANITIZE})
   add_library(keep_loaded OBJECT tests/keep_loaded.c)
   link_libraries($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:keep_loaded>)
