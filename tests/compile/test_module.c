@@ -182,18 +182,54 @@ static void *compile_deep_sources(void *statuses)
     return NULL;
 }
 
-TEST(deep_nesting_compiles_or_is_refused_even_on_a_small_stack)
+static void run_on_small_stack(void *(*run)(void *result), void *result)
 {
-    size_t statuses[SHOAL_STATUS_COUNT] = {0};
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, (size_t)512 * 1024);
-    assert_int_equal(pthread_create(&thread, &attributes, compile_deep_sources, statuses), 0);
+    assert_int_equal(pthread_create(&thread, &attributes, run, result), 0);
     pthread_join(thread, NULL);
     pthread_attr_destroy(&attributes);
+}
+
+TEST(deep_nesting_compiles_or_is_refused_even_on_a_small_stack)
+{
+    size_t statuses[SHOAL_STATUS_COUNT] = {0};
+    run_on_small_stack(compile_deep_sources, statuses);
     assert_int_equal(statuses[SHOAL_OK], 6);
     assert_int_equal(statuses[SHOAL_ERROR_LIMIT], 600);
+}
+
+static shoal_status compile_statements(const char *statement, size_t count)
+{
+    return compile_status(.source = format(GLSL_OUT "void main() { bool b = o[0] > 0; %s; }",
+                                           repeat(statement, count)));
+}
+
+static void *compile_row_of_branches(void *status)
+{
+    *(shoal_status *)status = compile_statements("if (b);", 3500);
+    return NULL;
+}
+
+TEST(a_long_row_of_branches_compiles_on_a_small_stack)
+{
+    shoal_status status;
+    run_on_small_stack(compile_row_of_branches, &status);
+    assert_ok(status);
+}
+
+TEST(branches_are_limited_in_each_function_and_in_depth)
+{
+    static const char *const branches[] = {"if (b);", "while (b);", "for (; b;);",
+                                           "o[1] = b ? o[2] : 0;", "b = b || o[1]++ > 0;"};
+    for (size_t i = 0; i < LENGTH(branches); i++)
+        assert_refused(SHOAL_ERROR_LIMIT, "16384 branches", compile_statements(branches[i], 16385));
+    const char *half = repeat("b = b && b;", 9000);
+    assert_ok(
+        compile_status(.source = format("bool b; void f() { %s } void main() { %s }", half, half)));
+    assert_refused(SHOAL_ERROR_COMPILE, "nesting depth", compile_statements("if (b); else ", 1024));
 }
 
 TEST(structs_that_double_at_each_level_are_refused)
@@ -203,6 +239,26 @@ TEST(structs_that_double_at_each_level_are_refused)
         source = format("%s struct S%d { S%d a, b; };", source, i + 1, i);
     assert_refused(SHOAL_ERROR_LIMIT, "65536 members",
                    compile_status(.source = format("%s void main() { S40 s; }", source)));
+}
+
+TEST(structs_nested_past_the_limit_are_refused)
+{
+    const char *source = "struct S1 { uint a; };";
+    for (int i = 1; i < 256; i++)
+        source = format("%s struct S%d { S%d a; };", source, i + 1, i);
+    assert_ok(compile_status(.source = format("%s S255 s; void main() {}", source)));
+    assert_refused(SHOAL_ERROR_COMPILE, "255",
+                   compile_status(.source = format("%s S256 s; void main() {}", source)));
+}
+
+TEST(too_many_resources_are_refused_before_glslang_reads_them)
+{
+    /* glslang would refuse each of these for its repeated name. */
+    const char *sources[] = {repeat("buffer B { uint b; };", 4097),
+                             repeat("layout(binding = 0) uniform U { uint u; };", 4097),
+                             format("uniform sampler2D %s t;", repeat("t, ", 4096))};
+    for (size_t i = 0; i < LENGTH(sources); i++)
+        assert_refused(SHOAL_ERROR_LIMIT, "4096 resources", compile_status(.source = sources[i]));
 }
 
 TEST(a_long_table_is_not_deep)
@@ -228,7 +284,11 @@ int main(void)
         SCRATCH_TEST(a_passed_limit_gives_the_need_and_the_limit),
         SCRATCH_TEST(extension_macros_tell_what_the_environment_has),
         SCRATCH_TEST(deep_nesting_compiles_or_is_refused_even_on_a_small_stack),
+        SCRATCH_TEST(a_long_row_of_branches_compiles_on_a_small_stack),
+        SCRATCH_TEST(branches_are_limited_in_each_function_and_in_depth),
         SCRATCH_TEST(structs_that_double_at_each_level_are_refused),
+        SCRATCH_TEST(structs_nested_past_the_limit_are_refused),
+        SCRATCH_TEST(too_many_resources_are_refused_before_glslang_reads_them),
         SCRATCH_TEST(a_long_table_is_not_deep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

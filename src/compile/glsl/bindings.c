@@ -141,11 +141,15 @@ void glsl_assign_bindings(glsl_shader *shader, uint32_t *words, size_t count)
     for (resource_kind kind = 0; kind < KINDS; kind++)
         place_kind(&slots, &list, kind, &last_set);
 
+    map latest = {.memory = &shader->c->memory}; /* By set; no number below its own is free. */
     array_for_each (item, &list) {
         if (!is_unbound(item))
             continue;
-        for (*item->binding = 0; is_taken(&slots, *item->set, *item->binding);)
+        const resource *before = map_find(&latest, item->set, sizeof *item->set);
+        *item->binding = before ? *before->binding : 0;
+        while (is_taken(&slots, *item->set, *item->binding))
             ++*item->binding;
         take(&slots, item);
+        map_put(&latest, item->set, sizeof *item->set, item);
     }
 }

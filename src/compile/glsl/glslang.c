@@ -10,7 +10,9 @@ enum {
     HIGHEST_SPIRV = 0x10500,
     FIRST_TOKEN_LINE = 3,
     MAX_REDEFINED = 32,
-    SHALLOW = 64,   /* A deeper shader is compiled on a worker's stack, whose size is known. */
+    /* A shader with more depth or branches is compiled on a worker's stack, whose size is known. */
+    SHALLOW = 64,
+    FEW_BRANCHES = 256,
     LOOK_BACK = 256 /* How far before a message's token the one that it quotes may be. */
 };
 
@@ -206,7 +208,7 @@ static char *attempt(const glsl_shader *shader, uint32_t version, const shoal_en
         .relaxed = shader->has_loose_uniforms,
     };
     pool worker;
-    pool_init(&worker, shader->depth > SHALLOW);
+    pool_init(&worker, shader->depth > SHALLOW || shader->branches > FEW_BRANCHES);
     pool_submit(&worker, &work.job);
     pool_destroy(&worker);
 

@@ -298,6 +298,21 @@ static bool is_opaque(pp_token type)
     return pp_is_among(type, "sampler samplerShadow accelerationStructureEXT ");
 }
 
+/* Resources are counted here, because glslang's time grows with the square of their number. */
+static void take_resources(glsl_shader *shader, const glsl_declaration *declaration)
+{
+    size_t first = declaration->first;
+    uint32_t number = shader->resources++;
+    for (size_t i = declaration->type; i < declaration->end; i = glsl_skip(shader, i))
+        shader->resources += pp_is(shader->tokens[i], ",");
+    if (shader->resources > MAX_RESOURCES)
+        compiler_fail(shader->c, SHOAL_ERROR_LIMIT, shader->code, shader->offsets[first],
+                      "there are more than the limit of %d resources", MAX_RESOURCES);
+    if (declaration->binding.first == declaration->binding.end)
+        glsl_replace(shader, first, "layout(binding = %u) %.*s", UNBOUND_BASE + number,
+                     PP_TEXT(shader->tokens[first]));
+}
+
 static void rewrite_declaration(glsl_shader *shader, size_t first, size_t end)
 {
     glsl_declaration declaration = read_qualifiers(shader, first, end);
@@ -311,12 +326,8 @@ static void rewrite_declaration(glsl_shader *shader, size_t first, size_t end)
         glsl_take_counters(shader, &declaration);
     } else if (declaration.is_uniform && !is_block && !is_opaque(type)) {
         rewrite_loose_uniforms(shader, &declaration);
-    } else if ((declaration.is_uniform || declaration.is_buffer) && !declaration.is_unbindable &&
-               declaration.binding.first == declaration.binding.end) {
-        if (shader->unbound == MAX_RESOURCES)
-            glsl_error(shader, first, "there are more than %d resources", MAX_RESOURCES);
-        glsl_replace(shader, first, "layout(binding = %u) %.*s", UNBOUND_BASE + shader->unbound++,
-                     PP_TEXT(shader->tokens[first]));
+    } else if ((declaration.is_uniform || declaration.is_buffer) && !declaration.is_unbindable) {
+        take_resources(shader, &declaration);
     }
 }
 

@@ -6,6 +6,10 @@ enum { MAX_BRACKETS = 1000, MAX_DEPTH = 10000, MAX_MEMBERS = 65536 };
  */
 enum { MAX_TOKENS = 1 << 21 };
 
+/* In one function. glslang recurses once for each, even where they only follow one another, and the
+ * validator's time grows with the square of their number. */
+enum { MAX_BRANCHES = 16384 };
+
 /* The text between a pair of brackets, as far as it has been read. */
 typedef struct level {
     size_t opener;
@@ -150,6 +154,26 @@ static void measure(glsl_shader *shader)
     }
 }
 
+/* Counts all that may become a branch. Those outside the functions go at the start of main(). */
+static void count_branches(glsl_shader *shader)
+{
+    const pp_token *tokens = shader->tokens;
+    size_t outside = 0, inside = 0, body_end = 0;
+    for (size_t i = 1; i < shader->count; i++) {
+        if (i >= body_end && pp_is(tokens[i], "{") && pp_is(tokens[i - 1], ")")) {
+            body_end = shader->partners[i];
+            inside = 0;
+        }
+        if (!pp_is_among(tokens[i], "if for while switch case ? && || "))
+            continue;
+        shader->branches = max_u64(shader->branches, i < body_end ? ++inside : ++outside);
+        if (shader->branches > MAX_BRANCHES)
+            compiler_fail(shader->c, SHOAL_ERROR_LIMIT, shader->code, shader->offsets[i],
+                          "a function has more than the limit of %d branches and loops",
+                          MAX_BRANCHES);
+    }
+}
+
 /* glslang walks every member of every struct inside a struct, and they can double at each level. */
 static void count_members(const glsl_shader *shader)
 {
@@ -182,6 +206,7 @@ glsl_shader glsl_split(compiler *c, const source *code)
     read_tokens(&shader);
     shader.partners = arena_new_array(&c->memory, uint32_t, shader.count + 1);
     measure(&shader);
+    count_branches(&shader);
     count_members(&shader);
     return shader;
 }

@@ -27,13 +27,14 @@ typedef struct glsl_shader {
     uint32_t *offsets;
     uint32_t *partners; /* Of a bracket: the one that closes it, or `count`. */
     size_t count;
-    size_t depth; /* A bound on the depth of its syntax tree. */
+    size_t depth;    /* A bound on the depth of its syntax tree. */
+    size_t branches; /* The most that one function may have. */
 
     bool has_loose_uniforms;
     ARRAY(const char *const *) respelt; /* Names that glslang reserves, each beside its stand-in. */
     map integers;                       /* The global constants that are plain integers. */
     ARRAY(struct glsl_counter) counters;
-    uint32_t unbound;
+    uint32_t resources; /* Declared so far. */
 } glsl_shader;
 
 /* Splits the assembled text, and refuses nesting that would overflow a stack. */
