@@ -43,7 +43,9 @@ foreach(backend VULKAN GL GLES)
   target_compile_definitions(shoal_objects PUBLIC
     SHOAL_WITH_${backend}=$<BOOL:${SHOAL_WITH_${backend}}>)
 endforeach()
-target_compile_options(shoal_objects PRIVATE -fno-semantic-interposition)
+# Without contraction, a kernel's constants are the same on hosts with and without a fused
+# multiply-add.
+target_compile_options(shoal_objects PRIVATE -fno-semantic-interposition -ffp-contract=off)
 add_library(shoal_loops STATIC ${loop_objects})
 target_link_libraries(shoal_objects PUBLIC shoal_loops shoal_dependencies)
 

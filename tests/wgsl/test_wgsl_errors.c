@@ -192,6 +192,12 @@ TEST(constants_with_no_value_are_refused)
         {MAIN(var x = 1f; _ = ldexp(x, 129);), "out of range"});
 }
 
+TEST(constants_do_not_depend_on_the_hosts_fused_multiply_add)
+{
+    assert_compiles("const v = vec3(0.1, 0.7, 1.3); const_assert all(cross(v, v) == vec3(0));"
+                    "const_assert determinant(mat2x2(v.xy, v.xy)) == 0;" MAIN());
+}
+
 TEST(wrong_statements_are_refused)
 {
     ASSERT_REJECTED(
@@ -244,6 +250,7 @@ int main(void)
         cmocka_unit_test(wrong_entry_points_are_refused),
         cmocka_unit_test(ill_typed_expressions_are_refused),
         cmocka_unit_test(constants_with_no_value_are_refused),
+        cmocka_unit_test(constants_do_not_depend_on_the_hosts_fused_multiply_add),
         cmocka_unit_test(wrong_statements_are_refused),
         cmocka_unit_test(aliased_writes_are_refused_and_aliased_reads_are_not),
     };
