@@ -93,6 +93,7 @@ TEST(nesting_compiles_up_to_its_limit_and_is_refused_far_past_it)
         {{"struct S {", "m$: i32,", "", "", "}" OPEN "}"}, 16000, "more than 16383 members"},
         {{"fn f(", "p$: i32,", "", "", ") {}" OPEN "}"}, 255, "more than 255 parameters"},
         {{"const ", "x", " = 1;", "", OPEN "}"}, 4096, "longer than 4096 bytes"},
+        {{"const x = 0.", "1", ";", "", OPEN "}"}, 4094, "longer than 4096 bytes"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
         assert_outcome(&cases[i].shape, cases[i].fits, SHOAL_OK, "");
@@ -127,6 +128,25 @@ TEST(short_sources_with_vast_meanings_are_refused)
     assert_outcome(&paths, 28, SHOAL_ERROR_LIMIT, "more than 65536 copies");
 }
 
+TEST(more_than_spirv_can_hold_is_refused)
+{
+    static const pattern variables = {"", "var<private> v$: i32; fn f?() { v$ = 1; f$(); }",
+                                      "fn f0() {}", "", OPEN "f65001(); }"};
+    assert_outcome(&variables, 65001, SHOAL_ERROR_LIMIT, "more than 65000 variables");
+
+    /* Each of the 8,192 copies of f0() takes over 2,400 words. */
+    text last = {0};
+    text_printf(&last, "alias S0 = i32; fn f0(p: ptr<storage, i32>) { let x = *p; _ = array(");
+    for (int i = 0; i < 2400; i++)
+        text_printf(&last, "x,");
+    text_printf(&last, "); }");
+    pattern copies = {
+        "", "struct S? { a: S$, b: S$ } fn f?(p: ptr<storage, S?>) { f$(&p.a); f$(&p.b); }",
+        text_string(&last), "", "@group(0) @binding(0) var<storage> s: S13;" OPEN "f13(&s); }"};
+    assert_outcome(&copies, 13, SHOAL_ERROR_LIMIT, "64 MiB of SPIR-V");
+    text_free(&last);
+}
+
 TEST(a_table_that_repeats_itself_converts_once)
 {
     static const pattern doubling = {"", "const c? = array(c$, c$); const f? = array(f$, f$);",
@@ -141,6 +161,7 @@ int main(void)
         cmocka_unit_test(nesting_compiles_up_to_its_limit_and_is_refused_far_past_it),
         cmocka_unit_test(a_hundred_thousand_lines_compile),
         cmocka_unit_test(short_sources_with_vast_meanings_are_refused),
+        cmocka_unit_test(more_than_spirv_can_hold_is_refused),
         cmocka_unit_test(a_table_that_repeats_itself_converts_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

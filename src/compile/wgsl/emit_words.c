@@ -1,13 +1,18 @@
 /* Writes instructions, blocks and the module's frame. */
 #include "compile/wgsl/emit.h"
 
+static void check_size(emitter *g)
+{
+    if (g->code.count + g->body.count + g->globals.count > MAX_SPIRV_WORDS)
+        reject_as(g->c, SHOAL_ERROR_LIMIT, NOWHERE, "the kernel needs more than %d MiB of SPIR-V",
+                  MAX_SPIRV_WORDS >> 18);
+}
+
 /* Starts an instruction of `count` words after the first, and gives where they go. */
 static inline uint32_t *begin(emitter *g, word_list *section, SpvOp op, size_t count)
 {
     if (section->capacity - section->count <= count) {
-        if (g->code.count + g->body.count + g->globals.count > MAX_SPIRV_WORDS)
-            reject_as(g->c, SHOAL_ERROR_LIMIT, NOWHERE,
-                      "the kernel needs more than %d MiB of SPIR-V", MAX_SPIRV_WORDS >> 18);
+        check_size(g);
         array_reserve_in(g->memory, section, max_u64(count + 1, 128));
     }
     uint32_t *words = section->items + section->count;
@@ -190,6 +195,7 @@ static void emit_entry_point(emitter *g, word_list *out, uint32_t entry_id)
 void emit_assemble(emitter *g, uint32_t entry_id, wgsl_result *result)
 {
     enum { VERSION_1_3 = 0x10300, USUAL_FRAME_WORDS = 256 };
+    check_size(g);
     if (g->next_id > MAX_SPIRV_IDS)
         reject_as(g->c, SHOAL_ERROR_LIMIT, NOWHERE, "the kernel needs more than %d SPIR-V ids",
                   MAX_SPIRV_IDS);
