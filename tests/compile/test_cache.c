@@ -300,29 +300,48 @@ static _Noreturn void churn(uint64_t seed, uint64_t rounds)
     _exit(0);
 }
 
-TEST(many_processes_share_the_disk_and_any_may_be_killed)
+static pid_t start_churn(uint64_t seed, uint64_t rounds)
+{
+    pid_t child = fork();
+    if (child == 0)
+        churn(seed, rounds);
+    assert_true(child > 0);
+    return child;
+}
+
+/* False if it had ended by itself. */
+static bool dies_of_a_kill(pid_t child)
+{
+    int status;
+    return kill(child, SIGKILL) == 0 && waitpid(child, &status, 0) == child &&
+           WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+}
+
+TEST(eight_processes_share_the_disk_and_any_may_be_killed)
 {
     configure((shoal_cache_desc){.no_memory = true});
     compiles(1);
     configure((shoal_cache_desc){.no_memory = true, .disk_limit = 16 * cache_info().disk_bytes});
-    pid_t steady[4];
-    for (size_t i = 0; i < LENGTH(steady); i++)
-        if ((steady[i] = fork()) == 0)
-            churn(i, 100);
-
+    pid_t steady[4], victims[4];
     uint64_t seed = 9;
-    int status;
-    for (int i = 0; i < 30; i++) {
-        pid_t victim = fork();
-        if (victim == 0)
-            churn(seed, UINT64_MAX);
-        assert_true(victim > 0);
-        usleep((useconds_t)random_below(&seed, 20000));
-        assert_int_equal(kill(victim, SIGKILL), 0);
-        assert_int_equal(waitpid(victim, &status, 0), victim);
-        assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
-    }
     for (size_t i = 0; i < LENGTH(steady); i++) {
+        steady[i] = start_churn(i, 100);
+        victims[i] = start_churn(seed + i, UINT64_MAX);
+    }
+
+    /* The deaths are checked last, so that a failure leaves no process behind. */
+    size_t killed = 0;
+    for (int i = 0; i < 30; i++) {
+        usleep((useconds_t)random_below(&seed, 20000));
+        pid_t *victim = &victims[random_below(&seed, LENGTH(victims))];
+        killed += dies_of_a_kill(*victim);
+        *victim = start_churn(seed, UINT64_MAX);
+    }
+    for (size_t i = 0; i < LENGTH(victims); i++)
+        killed += dies_of_a_kill(victims[i]);
+    assert_int_equal(killed, 30 + LENGTH(victims));
+    for (size_t i = 0; i < LENGTH(steady); i++) {
+        int status;
         assert_int_equal(waitpid(steady[i], &status, 0), steady[i]);
         assert_int_equal(status, 0);
     }
@@ -353,7 +372,7 @@ int main(void)
         SCRATCH_TEST(memory_evicts_the_least_recently_used),
         SCRATCH_TEST(the_disk_evicts_the_least_recently_used),
         SCRATCH_TEST(equal_requests_at_once_compile_once_and_all_learn_of_a_failure),
-        SCRATCH_TEST(many_processes_share_the_disk_and_any_may_be_killed),
+        SCRATCH_TEST(eight_processes_share_the_disk_and_any_may_be_killed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

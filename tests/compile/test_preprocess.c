@@ -223,6 +223,32 @@ TEST(includes_past_the_limits_are_refused)
     assert_refused(SHOAL_ERROR_LIMIT, "includes come to more", try_compile(NULL, &desc, NULL));
 }
 
+static const char *include_any(void *text, const char *name, const char *includer)
+{
+    (void)name, (void)includer;
+    return text;
+}
+
+/* Includes `count` files that each hold `text`, and which have one name or all differ. */
+static shoal_status include_many(char *text, size_t count, bool differ)
+{
+    enum { LINE = sizeof "#include \"0000\"" };
+    char *source = repeat("#include \"0000\"\n", count);
+    for (size_t i = 0; differ && i < count; i++)
+        memcpy(source + i * LINE, format("#include \"%04zu\"", i), LINE - 1);
+    return compile_status(.source = format("%s" MAIN, source), .include = include_any,
+                          .include_user = text);
+}
+
+TEST(too_many_files_and_too_much_text_are_refused)
+{
+    assert_ok(include_many("", 4000, true));
+    assert_refused(SHOAL_ERROR_LIMIT, "4096 includes", include_many("", 4097, true));
+    char *mebibyte = repeat("x", 1 << 20);
+    assert_refused(SHOAL_ERROR_LIMIT, "takes the source past", include_many(mebibyte, 17, true));
+    assert_refused(SHOAL_ERROR_LIMIT, "assembled source", include_many(mebibyte, 17, false));
+}
+
 TEST(macros_past_the_limits_are_refused)
 {
     const char *doubling = "#define D(x) x x\n";
@@ -346,6 +372,7 @@ int main(void)
         SCRATCH_TEST(guards_let_files_include_each_other),
         SCRATCH_TEST(a_cycle_of_includes_is_named),
         SCRATCH_TEST(includes_past_the_limits_are_refused),
+        SCRATCH_TEST(too_many_files_and_too_much_text_are_refused),
         SCRATCH_TEST(macros_past_the_limits_are_refused),
         SCRATCH_TEST(dependencies_are_the_files_that_were_used),
         SCRATCH_TEST(files_as_editors_save_them_give_the_same_code),

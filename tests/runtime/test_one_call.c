@@ -206,6 +206,18 @@ TEST(glsl_goes_to_the_driver_or_says_which_to_install)
     assert_words(words, 7, 9);
 }
 
+TEST(too_many_elements_or_bins_are_refused_before_any_is_touched)
+{
+    uint32_t words[] = {2, 1};
+    shoal_stream *cpu = shoal_host_stream(SHOAL_PLACE_CPU);
+    shoal_view vast = shoal_array(SHOAL_U32, words, UINT64_C(1) << 32);
+    assert_refused(SHOAL_ERROR_LIMIT, "4294967295", shoal_scan(cpu, &(shoal_scan_desc){vast}));
+    assert_refused(SHOAL_ERROR_LIMIT, "4294967295", shoal_sort(cpu, &(shoal_sort_desc){vast}));
+    shoal_histogram_desc bins = {shoal_slice(vast, 0, 1), shoal_slice(vast, 1, SHOAL_MAX_BINS + 1)};
+    assert_refused(SHOAL_ERROR_LIMIT, "16777217 bins", shoal_histogram(cpu, &bins));
+    assert_words(words, 2, 1);
+}
+
 TEST(a_twin_names_parameters_that_its_kernel_uses)
 {
     shoal_view none = shoal_array(SHOAL_U32, NULL, 0);
@@ -362,6 +374,7 @@ int main(void)
         DEVICE_TEST(calls_that_need_a_device_refuse_host_streams_and_arrays),
         DEVICE_TEST(a_kernel_or_its_twin_runs_over_arrays),
         DEVICE_TEST(glsl_goes_to_the_driver_or_says_which_to_install),
+        DEVICE_TEST(too_many_elements_or_bins_are_refused_before_any_is_touched),
         DEVICE_TEST(a_twin_names_parameters_that_its_kernel_uses),
         DEVICE_TEST(after_a_loss_the_cpu_finishes_and_the_shared_device_opens_again),
         DEVICE_TEST(any_number_of_threads_may_call_at_once),
