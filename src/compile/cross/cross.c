@@ -65,9 +65,8 @@ static void list_resources(ir_module *m, translation *job)
 static void prepare(ir_module *m, void *context)
 {
     translation *job = context;
-    ir_for_each (name, m, IR_NAMES)
-        if (!job->options->keep_names)
-            ir_remove(m, name);
+    if (!job->options->keep_names)
+        ir_remove_names(m);
     job->has_wide_atomics = ir_has_capability(m, SpvCapabilityInt64Atomics);
     list_resources(m, job);
     if (glsl_version_is_es(job->options->version)) {

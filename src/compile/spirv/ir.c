@@ -222,6 +222,19 @@ void ir_remove(ir_module *m, ir_inst *inst)
     }
 }
 
+void ir_remove_names(ir_module *m)
+{
+    array_for_each (id, &m->ids) {
+        for (ir_inst **link = &id->notes; *link;) {
+            if ((*link)->section == IR_NAMES)
+                *link = (*link)->sibling;
+            else
+                link = &(*link)->sibling;
+        }
+    }
+    m->sections[IR_NAMES] = (list){0};
+}
+
 void ir_decorate(ir_module *m, uint32_t id, uint32_t member, SpvDecoration which, ir_words values)
 {
     uint32_t *words = arena_new_array(&m->scratch, uint32_t, 3 + values.count);

@@ -227,6 +227,9 @@ ir_inst *ir_insert(ir_module *m, ir_section section, ir_inst *before, SpvOp op, 
 void ir_rewrite(ir_module *m, ir_inst *inst, SpvOp op, ir_words args);
 void ir_move(ir_module *m, ir_inst *inst, ir_inst *before);
 
+/* All at once, since removing a name takes a search among the notes of its id. */
+void ir_remove_names(ir_module *m);
+
 /* Removes the names and decorations of an id. They also go with its instruction. */
 void ir_forget_notes(ir_module *m, uint32_t id);
 void ir_remove(ir_module *m, ir_inst *inst);
