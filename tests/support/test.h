@@ -11,6 +11,16 @@
 
 #include <cmocka.h>
 
+/* Clang does not define GCC's names for the sanitizers. */
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) && !defined __SANITIZE_ADDRESS__
+#define __SANITIZE_ADDRESS__ 1
+#endif
+#if __has_feature(thread_sanitizer) && !defined __SANITIZE_THREAD__
+#define __SANITIZE_THREAD__ 1
+#endif
+#endif
+
 /* The library's own fail() has the name of cmocka's, which fail_msg() uses. */
 #undef fail
 #undef fail_msg
