@@ -152,7 +152,7 @@ def reduce(
         return target.counted(map(count, "(max(x, 1u) - 1u) * p0", params=[each]))
     if out is not None or offsets is not None:
         return target
-    return target[0] if results == 1 else tuple(target)
+    return target[0] if results == 1 else tuple(np.asarray(target))
 
 
 def sum(x: ArrayLike, **options: Any) -> Any:
