@@ -15,14 +15,16 @@ static shoal_status deliver(shoal_device *device, const epilogue *self)
 static shoal_status download_pieces(shoal_stream *stream, shoal_view from, uint8_t *data)
 {
     uint64_t size = view_size(from);
-    uint64_t step = piece_size_for(size);
-    for (uint64_t done = 0; done < size; done += step) {
-        uint64_t part = min_u64(step, size - done);
+    for (uint64_t done = 0; done < size;) {
+        transfer_piece piece = next_piece(from.offset, size, done);
         allocation *staging;
-        TRY(take_staging(stream, ZONE_HOST, size, part, &staging));
-        TRY(record_copy(stream, staging, 0, from.buffer->storage, from.offset + done, part));
-        TRY(stream_add_epilogue(stream, (epilogue){deliver, staging, part, data + done}));
-        if (size > step)
+        TRY(take_staging(stream, ZONE_HOST, size, piece.size, &staging));
+        TRY(record_copy(stream, staging, 0, from.buffer->storage, from.offset + piece.first,
+                        piece.size));
+        TRY(stream_add_epilogue(stream,
+                                (epilogue){deliver, staging, piece.size, data + piece.first}));
+        done += piece.size;
+        if (piece.size < size)
             TRY(stream_flush(stream));
     }
     return SHOAL_OK;

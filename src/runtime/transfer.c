@@ -97,6 +97,16 @@ uint64_t piece_size_for(uint64_t size)
     return min_u64(UINT64_C(1) << floor_log2(max_u64(size / 4, MIB)), STAGING_PIECE);
 }
 
+/* Drivers copy slowly between offsets that are not aligned. So pieces start at the view's first
+ * aligned byte, and the few bytes before that go last. */
+transfer_piece next_piece(uint64_t offset, uint64_t size, uint64_t done)
+{
+    uint64_t step = piece_size_for(size);
+    uint64_t head = size > step ? align_up(offset, HEAP_GRANULE) - offset : 0;
+    uint64_t first = (head + done) % size;
+    return (transfer_piece){first, min_u64(step, size - max_u64(first, done))};
+}
+
 static void plain_bytes(shoal_device *device, void *to, const void *data, uint64_t first,
                         uint64_t size)
 {
@@ -106,14 +116,14 @@ static void plain_bytes(shoal_device *device, void *to, const void *data, uint64
 static shoal_status upload_pieces(shoal_stream *stream, allocation *to, uint64_t offset,
                                   upload_source *source, const void *data, uint64_t size)
 {
-    uint64_t step = piece_size_for(size);
-    for (uint64_t done = 0; done < size; done += step) {
-        uint64_t part = min_u64(step, size - done);
+    for (uint64_t done = 0; done < size;) {
+        transfer_piece piece = next_piece(offset, size, done);
         allocation *staging;
-        TRY(take_staging(stream, ZONE_UPLOAD, size, part, &staging));
-        source(stream->device, staging->host, data, done, part);
-        TRY(record_copy(stream, to, offset + done, staging, 0, part));
-        if (size > step)
+        TRY(take_staging(stream, ZONE_UPLOAD, size, piece.size, &staging));
+        source(stream->device, staging->host, data, piece.first, piece.size);
+        TRY(record_copy(stream, to, offset + piece.first, staging, 0, piece.size));
+        done += piece.size;
+        if (piece.size < size)
             TRY(stream_flush(stream));
     }
     return SHOAL_OK;

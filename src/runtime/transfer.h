@@ -40,6 +40,14 @@ shoal_status write_from(shoal_stream *stream, shoal_view to, upload_source *sour
 /* How much of a transfer to stage at a time: at least 1 MiB. */
 uint64_t piece_size_for(uint64_t size);
 
+typedef struct transfer_piece {
+    uint64_t first; /* In bytes from the start of the transfer. */
+    uint64_t size;
+} transfer_piece;
+
+/* What to stage next of the `size` bytes at `offset` in a buffer, once `done` of them have gone. */
+transfer_piece next_piece(uint64_t offset, uint64_t size, uint64_t done);
+
 /* Mapped memory that the current batch holds, for `size` bytes of a transfer of `whole`, from
  * `small_zone` if that is small. It may submit, and wait for earlier pieces to leave room in the
  * bounded staging memory. */
