@@ -2,6 +2,7 @@
 // Copies between two buffers.
 //
 // WORDS  the 32-bit words in each element: 1 or 4
+// SHIFT  the bits that the source starts into its first word: 0, or with one word 8, 16 or 24
 
 #if WORDS == 4
 #define Element uvec4
@@ -22,6 +23,15 @@ layout(push_constant) uniform Push {
     uint count;
 };
 
+Element load(uint at)
+{
+#if SHIFT
+    return from[at] >> SHIFT | from[at + 1u] << (32 - SHIFT);
+#else
+    return from[at];
+#endif
+}
+
 void main()
 {
     uint first = gl_WorkGroupID.x * THREADS * EACH + gl_LocalInvocationID.x;
@@ -29,7 +39,7 @@ void main()
 
     // Clamping keeps all four loads in flight at once, where branches would not.
     uvec4 source = from_first + min(at, count - 1u);
-    Element loaded[EACH] = {from[source.x], from[source.y], from[source.z], from[source.w]};
+    Element loaded[EACH] = {load(source.x), load(source.y), load(source.z), load(source.w)};
     for (uint i = 0u; i < EACH; i++)
         if (at[i] < count)
             to[to_first + at[i]] = loaded[i];

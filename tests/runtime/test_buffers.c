@@ -172,7 +172,8 @@ TEST(transfers_agree_with_a_serial_model)
 TEST(large_copies_are_exact_at_every_alignment)
 {
     enum { SIZE = 5 << 20 };
-    static const size_t offsets[][2] = {{0, 0}, {260, 20}, {8, 1028}, {3, 16}};
+    static const size_t offsets[][2] = {{0, 0},   {260, 20}, {8, 1028}, {3, 16},  {1, 17},
+                                        {5, 255}, {0, 1},    {7, 3},    {256, 2}, {2, 1}};
     uint8_t *model = random_bytes((size_t)2 * SIZE, 6);
     shoal_view all = make_view(SHOAL_BYTES, (size_t)2 * SIZE, model);
     for (size_t i = 0; i < LENGTH(offsets); i++) {
@@ -184,6 +185,106 @@ TEST(large_copies_are_exact_at_every_alignment)
         assert_view(all, model, (size_t)2 * SIZE);
     }
     free(model);
+}
+
+TEST(a_large_copy_may_share_a_word_with_its_source_and_end_with_its_buffer)
+{
+    for (size_t size = 4 * MIB + 1; size < 4 * MIB + 4; size++) {
+        uint8_t *model = random_bytes(2 * size + 1, size);
+        shoal_view all = make_view(SHOAL_BYTES, 2 * size + 1, model);
+        assert_ok(shoal_copy(queue, shoal_slice(all, 1, size), shoal_slice(all, size + 1, size)));
+        memcpy(model + 1, model + size + 1, size);
+        assert_view(all, model, 2 * size + 1);
+        free(model);
+    }
+}
+
+TEST(large_fills_are_exact_at_every_alignment)
+{
+    enum { SIZE = 5 << 20 };
+    static const shoal_type types[] = {SHOAL_U8, SHOAL_U16, SHOAL_U32, SHOAL_U64};
+    static const size_t firsts[] = {0, 1, 275};
+    uint64_t seed = 7;
+    uint8_t *model = random_bytes(SIZE, 8);
+    shoal_view all = make_view(SHOAL_BYTES, SIZE, model);
+    for (size_t i = 0; i < LENGTH(types) * LENGTH(firsts); i++) {
+        shoal_scalar value = {types[i % LENGTH(types)], .u64 = i % 5 ? random_next(&seed) : 0};
+        size_t width = shoal_type_size(value.type);
+        size_t first = firsts[i / LENGTH(types)], end = SIZE / width - i;
+        assert_ok(
+            shoal_fill(queue, shoal_slice(shoal_cast(all, value.type), first, end - first), value));
+        for (size_t j = first; j < end; j++)
+            memcpy(model + j * width, &value.u64, width);
+        assert_view(all, model, SIZE);
+    }
+    free(model);
+}
+
+TEST(large_fills_and_copies_follow_a_swap_and_pass_the_limit_of_a_binding)
+{
+    enum { SIZE = 9 << 20 };
+    shoal_device *device;
+    shoal_device_desc desc = device_profile();
+    desc.limits[SHOAL_LIMIT_STORAGE_BYTES] = 4 * MIB;
+    assert_ok(shoal_device_open(&desc, &device));
+    shoal_stream *stream = shoal_device_stream(device);
+    uint8_t *model = random_bytes(SIZE, 9), *got = malloc(SIZE);
+    shoal_view a, b;
+    assert_ok(shoal_alloc(device, "a", SHOAL_U8, SIZE, NULL, &a));
+    assert_ok(shoal_alloc(device, "b", SHOAL_U8, SIZE, model, &b));
+
+    shoal_graph *graph;
+    shoal_scalar value = {SHOAL_U8, .u64 = 0x5a};
+    assert_ok(shoal_graph_begin(stream));
+    assert_ok(shoal_copy(stream, shoal_slice(b, 241, SIZE - 255), shoal_slice(a, 240, SIZE - 255)));
+    assert_ok(shoal_fill(stream, shoal_slice(a, 3, SIZE - 4), value));
+    assert_ok(shoal_graph_end(stream, &graph));
+    assert_ok(shoal_graph_swap(graph, a.buffer, b.buffer));
+    assert_ok(shoal_graph_replay(stream, graph));
+    shoal_graph_destroy(graph);
+
+    assert_ok(shoal_read(stream, a, got));
+    assert_true(memcmp(got + 241, model + 240, SIZE - 255) == 0);
+    assert_int_equal(got[240] | got[SIZE - 14], 0);
+    assert_ok(shoal_read(stream, b, got));
+    memset(model + 3, 0x5a, SIZE - 4);
+    assert_true(memcmp(got, model, SIZE) == 0);
+    shoal_device_close(device);
+    free(model);
+    free(got);
+}
+
+TEST(a_large_new_buffer_is_zero_and_a_rehearsed_fill_leaves_it_so)
+{
+    enum { SIZE = (5 << 20) + 3 };
+    uint8_t *dirt = random_bytes(SIZE, 10);
+    shoal_buffer *dirty;
+    assert_ok(shoal_buffer_create(gpu, &(shoal_buffer_desc){.length = SIZE, .data = dirt}, &dirty));
+    assert_ok(shoal_finish(queue));
+    shoal_buffer_destroy(dirty);
+    shoal_view view = make_view(SHOAL_U8, SIZE, NULL);
+    assert_ok(shoal_rehearsal_begin(queue));
+    assert_ok(shoal_fill(queue, view, (shoal_scalar){SHOAL_U8, .u64 = 1}));
+    assert_ok(shoal_rehearsal_end(queue, NULL));
+    assert_view(view, memset(dirt, 0, SIZE), SIZE);
+    free(dirt);
+}
+
+TEST(transfers_of_several_pieces_are_exact_at_any_offset)
+{
+    enum { SIZE = 3 << 20 };
+    static const size_t ranges[][2] = {{1, SIZE - 1}, {255, MIB + 1}, {260, 2 * MIB + 252}};
+    uint8_t *model = random_bytes(SIZE, 11), *data = random_bytes(SIZE, 12);
+    shoal_view all = make_view(SHOAL_BYTES, SIZE, model);
+    for (size_t i = 0; i < LENGTH(ranges); i++) {
+        shoal_view part = shoal_slice(all, ranges[i][0], ranges[i][1]);
+        assert_ok(shoal_write(queue, part, data, part.length));
+        memcpy(model + part.offset, data, part.length);
+        assert_view(part, data, part.length);
+        assert_view(all, model, SIZE);
+    }
+    free(model);
+    free(data);
 }
 
 TEST(large_transfers_go_through_bounded_memory)
@@ -306,6 +407,23 @@ TEST(large_results_reuse_their_memory_until_a_trim)
     shoal_buffer_destroy(input);
 }
 
+TEST(a_loop_over_one_large_buffer_reuses_its_memory_until_a_trim)
+{
+    shoal_buffer_desc desc = {.length = 65 * MIB, .uninitialized = true};
+    shoal_buffer *buffer;
+    for (int round = 0; round < 2; round++) {
+        assert_ok(shoal_stream_trim(queue));
+        shoal_memory_usage before = shoal_device_memory(gpu);
+        assert_in_range(before.held, 0, 64 * MIB);
+        for (int i = 0; i < 5; i++) {
+            assert_ok(shoal_buffer_create(gpu, &desc, &buffer));
+            shoal_buffer_destroy(buffer);
+            assert_int_equal(shoal_device_memory(gpu).held >= desc.length, i > 0);
+        }
+        assert_int_equal(shoal_device_memory(gpu).allocations, before.allocations + 2);
+    }
+}
+
 TEST(destroyed_buffers_do_not_pile_up_behind_queued_work)
 {
     for (int i = 0; i < 12; i++) {
@@ -333,12 +451,18 @@ int main(void)
         DEVICE_TEST(copies_need_one_type_enough_room_and_no_overlap),
         DEVICE_TEST(transfers_agree_with_a_serial_model),
         DEVICE_TEST(large_copies_are_exact_at_every_alignment),
+        DEVICE_TEST(a_large_copy_may_share_a_word_with_its_source_and_end_with_its_buffer),
+        DEVICE_TEST(large_fills_are_exact_at_every_alignment),
+        DEVICE_TEST(large_fills_and_copies_follow_a_swap_and_pass_the_limit_of_a_binding),
+        DEVICE_TEST(a_large_new_buffer_is_zero_and_a_rehearsed_fill_leaves_it_so),
+        DEVICE_TEST(transfers_of_several_pieces_are_exact_at_any_offset),
         DEVICE_TEST(large_transfers_go_through_bounded_memory),
         DEVICE_TEST(a_queued_read_sees_its_place_in_the_stream),
         DEVICE_TEST(resizing_keeps_the_contents_and_zeroes_the_rest),
         DEVICE_TEST(mapping_waits_for_work_on_any_stream),
         DEVICE_TEST(many_buffers_share_few_blocks_and_keep_their_contents),
         DEVICE_TEST(large_results_reuse_their_memory_until_a_trim),
+        DEVICE_TEST(a_loop_over_one_large_buffer_reuses_its_memory_until_a_trim),
         DEVICE_TEST(destroyed_buffers_do_not_pile_up_behind_queued_work),
     };
     return RUN_DEVICE_TESTS(tests);

@@ -228,15 +228,52 @@ TEST(wrappers_of_one_buffer_are_ordered_with_each_other_and_keep_to_their_ranges
     assert_memory_equal(memory.words + 63, ((uint32_t[]){4, 13, 13, 4}), sizeof(uint32_t[4]));
 }
 
-TEST(a_large_copy_needs_only_the_transfer_usages)
+TEST(a_large_copy_or_fill_needs_only_the_transfer_usages)
 {
     enum { WORDS = 2 << 20 };
     host_buffer from = host_make_buffer(WORDS, TRANSFERS);
     host_buffer to = host_make_buffer(WORDS, TRANSFERS);
     from.words[WORDS - 1] = 7;
-    assert_ok(shoal_copy(stream, wrap(to.handles), wrap(from.handles)));
+    shoal_view source = wrap(from.handles);
+    assert_ok(shoal_copy(stream, wrap(to.handles), source));
+    assert_ok(shoal_fill(stream, source, shoal_u32(8)));
     assert_ok(shoal_finish(stream));
     assert_int_equal(to.words[WORDS - 1], 7);
+    assert_int_equal(from.words[WORDS - 1], 8);
+}
+
+TEST(a_large_copy_or_fill_keeps_within_a_wrapped_buffer_that_has_no_padding)
+{
+    enum { WORDS = 1 << 20 | 2, SIZE = 4 * WORDS - 1 };
+    host_buffer from = host_make_buffer(WORDS, TRANSFERS | STORAGE);
+    host_buffer to = host_make_buffer(WORDS, TRANSFERS | STORAGE);
+    from.words[WORDS - 1] = 0x04030201;
+    from.handles.size = SIZE;
+    shoal_buffer *odd;
+    assert_ok(shoal_vk_buffer_wrap(gpu, &from.handles, NULL, &odd));
+    shoal_view source = shoal_cast(shoal_buffer_view(odd), SHOAL_U8);
+    shoal_view target = shoal_slice(shoal_cast(wrap(to.handles), SHOAL_U8), 1, SIZE);
+    assert_ok(shoal_copy(stream, target, source));
+    assert_ok(shoal_fill(stream, source, (shoal_scalar){SHOAL_U8, .u64 = 9}));
+    assert_ok(shoal_finish(stream));
+    shoal_buffer_destroy(odd);
+    assert_int_equal(to.words[WORDS - 1] >> 8, 0x030201);
+    assert_int_equal(from.words[0], 0x09090909);
+    assert_int_equal(from.words[WORDS - 1], 0x04090909);
+}
+
+TEST(a_large_image_fill_needs_only_to_write_the_image)
+{
+    enum { SIDE = 1100 };
+    VkImageUsageFlags usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    shoal_vk_image handles = {host_make_image(SIDE, SIDE, usage), VK_FORMAT_R8G8B8A8_UNORM, usage,
+                              VK_IMAGE_LAYOUT_GENERAL};
+    shoal_image_desc desc = {.width = SIDE, .height = SIDE, .uninitialized = true};
+    shoal_image *image;
+    assert_ok(shoal_vk_image_wrap(gpu, &handles, &desc, &image));
+    assert_ok(shoal_image_fill(stream, shoal_image_level(image, 0), &(uint32_t){7}));
+    assert_ok(shoal_finish(stream));
+    shoal_image_destroy(image);
 }
 
 TEST(a_use_that_a_buffer_was_not_created_for_is_refused)
@@ -482,7 +519,9 @@ int main(void)
         ADOPTED(releasing_a_token_reports_what_the_device_found),
         ADOPTED(only_the_features_that_the_application_enabled_are_used),
         ADOPTED(wrappers_of_one_buffer_are_ordered_with_each_other_and_keep_to_their_ranges),
-        ADOPTED(a_large_copy_needs_only_the_transfer_usages),
+        ADOPTED(a_large_copy_or_fill_needs_only_the_transfer_usages),
+        ADOPTED(a_large_copy_or_fill_keeps_within_a_wrapped_buffer_that_has_no_padding),
+        ADOPTED(a_large_image_fill_needs_only_to_write_the_image),
         ADOPTED(a_use_that_a_buffer_was_not_created_for_is_refused),
         ADOPTED(wrong_handles_are_refused),
         ADOPTED(wrapped_images_are_found_and_left_in_the_applications_layouts),
