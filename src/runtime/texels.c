@@ -1,7 +1,11 @@
 /* Writing, reading, copying and filling regions of images. */
 #include "runtime/buffer.h"
+#include "runtime/copy.h"
 #include "runtime/image.h"
 #include "runtime/transfer.h"
+
+/* How much of an image a fill takes from a buffer, before it doubles that within the image. */
+#define FILL_SEED (256 * KIB)
 
 static uint64_t row_bytes(shoal_region region)
 {
@@ -270,34 +274,28 @@ shoal_status shoal_image_copy(shoal_stream *stream, shoal_region to, shoal_regio
     return stream_end(stream, error_context(copy_region(stream, to, from), "cannot copy"));
 }
 
-static shoal_status repeat_texel(shoal_stream *stream, shoal_view bytes, const void *texel,
-                                 uint64_t texel_bytes)
-{
-    if (!texel)
-        return shoal_fill(stream, bytes, shoal_u32(0));
-    TRY(shoal_write(stream, bytes, texel, texel_bytes));
-    for (uint64_t done = texel_bytes; done < bytes.length; done *= 2) {
-        uint64_t part = min_u64(done, bytes.length - done);
-        TRY(shoal_copy(stream, shoal_slice(bytes, done, part), shoal_slice(bytes, 0, part)));
-    }
-    return SHOAL_OK;
-}
-
-/* Neither Vulkan nor OpenGL 4.3 clears part of an image, so one piece is copied in repeatedly. */
+/* Neither Vulkan nor OpenGL 4.3 clears part of an image, so a piece is copied in and repeated.
+ * Where it can be, that is from the image itself, which a card does many times as fast. */
 static shoal_status fill_region(shoal_stream *stream, shoal_region to, const void *texel)
 {
     TRY(check_region(stream->device, to));
-    if (row_count(to) == 0 || stream->rehearsing)
+    if (!to.size[0] || !to.size[1] || !to.size[2] || stream->rehearsing)
         return SHOAL_OK;
-    uint64_t size = row_bytes(to) * row_count(piece_at(to, 0, STAGING_PIECE));
-    allocation *pattern;
+    bool readable = !(to.image->piece.refused & USAGE_TEXELS_READ);
+    uint64_t pitch = row_bytes(to);
+    uint64_t size = pitch * row_count(piece_at(to, 0, readable ? FILL_SEED : STAGING_PIECE));
+    allocation *seed;
     shoal_view bytes;
-    TRY(stream_temporary(stream, ZONE_DEVICE, size, &pattern));
-    TRY(stream_view_of(stream, pattern, size, &bytes));
-    TRY(repeat_texel(stream, bytes, texel, to.image->format->texel_bytes));
+    TRY(stream_temporary(stream, ZONE_DEVICE, size, &seed));
+    TRY(stream_view_of(stream, seed, size, &bytes));
+    TRY(fill_bytes(stream, bytes, texel, to.image->format->texel_bytes));
     for (uint64_t row = 0; row < row_count(to);) {
-        shoal_region piece = piece_at(to, row, size);
-        TRY(record_rows(stream, INTO_IMAGE, piece, pattern, 0, row_bytes(to)));
+        bool doubles = readable && row > 0;
+        shoal_region piece = piece_at(to, row, doubles ? row * pitch : size);
+        shoal_region filled = to;
+        memcpy(filled.size, piece.size, sizeof filled.size);
+        TRY(doubles ? copy_region(stream, piece, filled)
+                    : record_rows(stream, INTO_IMAGE, piece, seed, 0, pitch));
         row += row_count(piece);
     }
     return SHOAL_OK;

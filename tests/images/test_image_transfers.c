@@ -183,6 +183,27 @@ TEST(a_fill_of_many_pieces_reaches_every_texel_of_its_region)
     assert_int_equal(wrong, 0);
 }
 
+TEST(a_fill_of_many_pieces_reaches_every_layer_of_its_region)
+{
+    static const shoal_image_desc descs[] = {
+        {.shape = SHOAL_SHAPE_2D_ARRAY, .width = 301, .height = 700, .layers = 5},
+        {.shape = SHOAL_SHAPE_3D, .width = 65, .height = 67, .depth = 150},
+        {.shape = SHOAL_SHAPE_CUBE, .width = 257, .height = 257}};
+    const uint32_t texel = 0x01020304;
+    for (size_t i = 0; i < LENGTH(descs); i++) {
+        shoal_region whole = shoal_image_level(make_image(&descs[i]), 0);
+        size_t width = whole.size[0], area = width * whole.size[1];
+        shoal_region part = shoal_crop(whole, 0, 1, whole.size[0], whole.size[1] - 1);
+        assert_ok(shoal_image_fill(queue, shoal_layers(part, 1, whole.size[2] - 1), &texel));
+        const uint32_t *got = read_region(whole);
+        size_t wrong = 0;
+        for (size_t z = 0; z < whole.size[2]; z++)
+            for (size_t j = 0; j < area; j++)
+                wrong += got[z * area + j] != (z > 0 && j >= width ? texel : 0);
+        assert_int_equal(wrong, 0);
+    }
+}
+
 TEST(copies_move_boxes_between_levels_layers_and_images)
 {
     shoal_image *flat = make_image(&(shoal_image_desc){
@@ -294,6 +315,7 @@ int main(void)
         IMAGE_TEST(regions_of_every_shape_follow_a_serial_model_and_leave_padding_alone),
         IMAGE_TEST(images_larger_than_the_staging_memory_go_in_pieces),
         IMAGE_TEST(a_fill_of_many_pieces_reaches_every_texel_of_its_region),
+        IMAGE_TEST(a_fill_of_many_pieces_reaches_every_layer_of_its_region),
         IMAGE_TEST(copies_move_boxes_between_levels_layers_and_images),
         IMAGE_TEST(a_refused_transfer_says_why_and_changes_nothing),
         IMAGE_TEST(a_wrong_descriptor_is_refused_with_the_member_at_fault),
