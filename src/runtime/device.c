@@ -113,7 +113,6 @@ void shoal_device_close(shoal_device *device)
     pool_drain(&device->workers);
     stream_discard(device->default_stream);
     owned_buffers_destroy(device);
-    heap_trim(&device->memory);
     builtins_clear(device);
     shoal_kernel_cache_clear(device);
     device_release(device);

@@ -27,11 +27,9 @@ static const struct {
 };
 
 /* A driver takes milliseconds over a large block, which is far longer than most work on one. So
- * while buffers are in use, empty blocks are kept too, up to this multiple of them. With
- * none in use, a device keeps only as much as it has already given back and had to take again. */
+ * while buffers are in use, empty blocks are kept too, up to this multiple of them. */
 enum { SPARE_RATIO = 8 };
 #define MOST_SPARE (2048 * MIB)
-#define MOST_RETAKEN (1024 * MIB)
 
 /* Two bins for each power of two. */
 static unsigned bin_of(uint64_t size)
@@ -134,10 +132,8 @@ static void shed(heap *from, heap_zone id, uint64_t kept)
 
 static uint64_t most_empty(const heap *from, heap_zone id)
 {
-    const zone *area = &from->zones[id];
-    uint64_t spare = max_u64(min_u64(SPARE_RATIO * area->allocated, MOST_SPARE),
-                             min_u64(area->retaken, MOST_RETAKEN));
-    return zone_rules[id].kept + (id == ZONE_DEVICE ? spare : 0);
+    uint64_t spare = id == ZONE_DEVICE ? SPARE_RATIO * from->zones[id].allocated : 0;
+    return zone_rules[id].kept + min_u64(spare, MOST_SPARE);
 }
 
 /* Blocks grow with the zone, because drivers limit the number of allocations as well. What would
@@ -167,9 +163,6 @@ static shoal_status add_block(heap *from, heap_zone id, uint64_t size, allocatio
     place_piece(node, block, NULL, 0, size);
     add_vacancy(&from->zones[id], node);
     from->zones[id].held += size;
-    uint64_t retaken = min_u64(size, from->zones[id].given_back);
-    from->zones[id].given_back -= retaken;
-    from->zones[id].retaken += retaken;
     from->usage.held += size;
     from->usage.peak_held = max_u64(from->usage.peak_held, from->usage.held);
     from->usage.allocations++;
@@ -256,13 +249,11 @@ void allocation_release(allocation *piece)
         drop_piece(from, piece);
         piece = previous;
     }
-    uint64_t held = area->held;
     if (fills_block(piece) && area->empty + piece->size > most_empty(from, id))
         destroy_block(from, piece);
     else
         add_vacancy(area, piece);
     shed(from, id, most_empty(from, id));
-    area->given_back += held - area->held;
     pthread_mutex_unlock(&from->lock);
 }
 
@@ -270,7 +261,6 @@ void heap_trim(heap *from)
 {
     pthread_mutex_lock(&from->lock);
     shed(from, ZONE_DEVICE, zone_rules[ZONE_DEVICE].kept);
-    from->zones[ZONE_DEVICE].given_back = from->zones[ZONE_DEVICE].retaken = 0;
     pthread_mutex_unlock(&from->lock);
 }
 

@@ -60,8 +60,6 @@ typedef struct heap {
         uint64_t held;
         uint64_t empty; /* Bytes of blocks that are kept with nothing in them. */
         list empty_blocks;
-        uint64_t given_back;        /* Bytes of blocks that were not kept, since the last trim. */
-        uint64_t retaken;           /* Those move here as new blocks make up for them. */
         _Atomic uint64_t allocated; /* May be read without the lock. */
     } zones[ZONE_COUNT];
     list spare_nodes;

@@ -407,23 +407,6 @@ TEST(large_results_reuse_their_memory_until_a_trim)
     shoal_buffer_destroy(input);
 }
 
-TEST(a_loop_over_one_large_buffer_reuses_its_memory_until_a_trim)
-{
-    shoal_buffer_desc desc = {.length = 65 * MIB, .uninitialized = true};
-    shoal_buffer *buffer;
-    for (int round = 0; round < 2; round++) {
-        assert_ok(shoal_stream_trim(queue));
-        shoal_memory_usage before = shoal_device_memory(gpu);
-        assert_in_range(before.held, 0, 64 * MIB);
-        for (int i = 0; i < 5; i++) {
-            assert_ok(shoal_buffer_create(gpu, &desc, &buffer));
-            shoal_buffer_destroy(buffer);
-            assert_int_equal(shoal_device_memory(gpu).held >= desc.length, i > 0);
-        }
-        assert_int_equal(shoal_device_memory(gpu).allocations, before.allocations + 2);
-    }
-}
-
 TEST(destroyed_buffers_do_not_pile_up_behind_queued_work)
 {
     for (int i = 0; i < 12; i++) {
@@ -462,7 +445,6 @@ int main(void)
         DEVICE_TEST(mapping_waits_for_work_on_any_stream),
         DEVICE_TEST(many_buffers_share_few_blocks_and_keep_their_contents),
         DEVICE_TEST(large_results_reuse_their_memory_until_a_trim),
-        DEVICE_TEST(a_loop_over_one_large_buffer_reuses_its_memory_until_a_trim),
         DEVICE_TEST(destroyed_buffers_do_not_pile_up_behind_queued_work),
     };
     return RUN_DEVICE_TESTS(tests);
