@@ -9,6 +9,9 @@
  * several times as fast, which from this size on is worth compiling one. */
 #define LEAST_FOR_KERNEL (4 * MIB)
 
+/* NVIDIA's OpenGL driver fills a buffer at only 31 GB/s. */
+#define LEAST_FOR_OPENGL_FILL (128 * KIB)
+
 /* The elements that a workgroup of copy.glsl or fill.glsl stores, and the widest one's bytes. */
 enum { GROUP_ELEMENTS = 128 * 4, WIDEST = 16 };
 
@@ -23,11 +26,13 @@ static uint64_t kernel_step(const shoal_device *device)
     return UINT64_C(1) << floor_log2(kernel_reach(device) - HEAP_GRANULE - WIDEST);
 }
 
-static bool suits_kernel(shoal_view bytes)
+/* A rehearsal's scratch has no storage. */
+static bool suits_kernel(shoal_view bytes, uint64_t least)
 {
     const allocation *storage = bytes.buffer->storage;
-    return min_u64(bytes.length, kernel_reach(bytes.buffer->device)) >= LEAST_FOR_KERNEL &&
-           !storage->host && !storage->shared && !(storage->refused & USAGE_STORAGE_READ);
+    return min_u64(bytes.length, kernel_reach(bytes.buffer->device)) >= least &&
+           !(storage &&
+             (storage->host || storage->shared || storage->refused & USAGE_STORAGE_READ));
 }
 
 static shoal_status copy_by_command(shoal_stream *stream, shoal_view to, shoal_view from,
@@ -63,7 +68,7 @@ static shoal_status dispatch_copy(shoal_stream *stream, shoal_view to, shoal_vie
 static shoal_status copy_bytes(shoal_stream *stream, shoal_view to, shoal_view from)
 {
     uint64_t size = from.length;
-    if (!suits_kernel(to) || !suits_kernel(from))
+    if (!suits_kernel(to, LEAST_FOR_KERNEL) || !suits_kernel(from, LEAST_FOR_KERNEL))
         return copy_by_command(stream, to, from, 0, size);
 
     uint32_t width = to.offset % WIDEST == from.offset % WIDEST ? WIDEST : 4;
@@ -154,9 +159,16 @@ static shoal_status fill_by_kernel(shoal_stream *stream, shoal_view to, fill_pat
 /* Vulkan's own fill is quick enough that creating a buffer need not wait for a compile. */
 static bool fills_by_kernel(const shoal_stream *stream, shoal_view to)
 {
-    const shoal_device *device = stream->device;
-    return suits_kernel(to) &&
-           (stream != device->setup_stream || device->info.backend != SHOAL_BACKEND_VULKAN);
+    bool creates = stream == stream->device->setup_stream;
+    switch (stream->device->info.backend) {
+    case SHOAL_BACKEND_VULKAN:
+        return !creates && suits_kernel(to, LEAST_FOR_KERNEL);
+    case SHOAL_BACKEND_GL:
+    case SHOAL_BACKEND_GLES:
+        return suits_kernel(to, creates ? LEAST_FOR_KERNEL : LEAST_FOR_OPENGL_FILL);
+    default:
+        return false;
+    }
 }
 
 /* A kernel stores aligned patterns, and a driver one aligned word. The rest is copied in. */

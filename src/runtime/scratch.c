@@ -1,6 +1,7 @@
 #include "runtime/scratch.h"
 
 #include "runtime/buffer.h"
+#include "runtime/copy.h"
 #include "runtime/stream.h"
 #include "runtime/transfer.h"
 
@@ -40,18 +41,13 @@ static shoal_status grow_large(shoal_stream *stream, uint64_t size)
     return replace(stream, large, min_u64(max_u64(size, have + have / 32), limit));
 }
 
-static shoal_status zero(shoal_stream *stream, allocation *piece, uint64_t offset, uint64_t size)
-{
-    return record_fill(stream, piece, offset, align_up(size, 4), 0);
-}
-
 static shoal_status prepare_ring(shoal_stream *stream)
 {
     scratch_space *scratch = &stream->scratch;
     if (!scratch->ring)
         TRY(replace(stream, &scratch->ring, stream->diverted.live ? GRAPH_RING_SIZE : RING_SIZE));
     if (scratch->ring_left < RING_SHARE && !stream->rehearsing) {
-        TRY(zero(stream, scratch->ring, 0, scratch->ring->size));
+        TRY(record_fill(stream, scratch->ring, 0, scratch->ring->size, 0));
         scratch->ring_left = scratch->ring->size;
     }
     return SHOAL_OK;
@@ -91,13 +87,15 @@ static shoal_status take_large(shoal_stream *stream, uint64_t size, uint64_t zer
     scratch->large_used = add_sizes(offset, room_for(size));
     if (stream->rehearsing) {
         scratch->rehearsed = max_u64(scratch->rehearsed, scratch->large_used);
-        return part_of(stream, NULL, offset, size, view);
+    } else {
+        TRY(grow_large(stream, scratch->large_used));
+        TRY(batch_hold(stream->batch, scratch->large));
     }
-    TRY(grow_large(stream, scratch->large_used));
-    TRY(batch_hold(stream->batch, scratch->large));
-    if (zeroed)
-        TRY(zero(stream, scratch->large, offset, zeroed));
-    return part_of(stream, scratch->large, offset, size, view);
+    shoal_view whole;
+    TRY(part_of(stream, stream->rehearsing ? NULL : scratch->large, offset, room_for(size),
+                &whole));
+    *view = shoal_slice(whole, 0, size);
+    return zeroed ? fill_bytes(stream, shoal_slice(whole, 0, room_for(zeroed)), NULL, 1) : SHOAL_OK;
 }
 
 shoal_status stream_scratch(shoal_stream *stream, uint64_t size, uint64_t zeroed, shoal_view *view)
