@@ -11,6 +11,7 @@ typedef struct histogram_case {
     uint32_t bins;
     shoal_scalar lower, upper;
     bool skewed;
+    bool scatters_few; /* Most elements are of a few values, in no order. */
 } histogram_case;
 
 static wide whole_number(shoal_scalar value)
@@ -33,6 +34,8 @@ static void check_integers(extent place, const void *user)
         bits[i] = scalar_of(test->type, i % 11 ? (uint64_t)near : random_next(&seed)).u64;
         if (test->skewed && i % 500 > 1)
             bits[i] = bits[i - 1];
+        if (test->scatters_few && i > 20 && random_below(&seed, 4))
+            bits[i] = bits[random_below(&seed, 20)];
         wide offset = whole_number(scalar_of(test->type, bits[i])) - lower;
         if (offset >= 0 && offset < range)
             expected[offset * test->bins / range]++;
@@ -54,6 +57,13 @@ TEST(there_may_be_one_bin_or_very_many)
     static const uint32_t counts[] = {1, 255, 257, 4096, 65536, 100003};
     for (size_t i = 0; i < 2 * LENGTH(counts); i++)
         sweep_briefly(check_integers, &(histogram_case){SHOAL_I32, counts[i / 2], .skewed = i % 2});
+}
+
+TEST(a_few_of_many_bins_may_take_most_elements)
+{
+    sweep_strategies(check_integers, &(histogram_case){SHOAL_U32, 65536, .scatters_few = true},
+                     false);
+    sweep_briefly(check_integers, &(histogram_case){SHOAL_U64, 20011, .scatters_few = true});
 }
 
 TEST(integers_fall_exactly_into_even_bins)
@@ -137,6 +147,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         COLUMN_TEST(values_are_their_own_bins_under_every_strategy),
         COLUMN_TEST(there_may_be_one_bin_or_very_many),
+        COLUMN_TEST(a_few_of_many_bins_may_take_most_elements),
         COLUMN_TEST(integers_fall_exactly_into_even_bins),
         COLUMN_TEST(floats_include_the_lower_bound_only_and_nans_are_ignored),
         COLUMN_TEST(bounds_that_make_no_bins_are_refused),

@@ -3,7 +3,7 @@
 //
 // IN_TYPE      the type of an element
 // BINNING      how an element's place in the range gives its bin
-// SHARED_BINS  each workgroup counts in this many bins of its own; or 0 to count straight to memory
+// SHARED_BINS  each workgroup counts in this many bins of its own; or 0 to keep only the busiest
 // TALLIES      the counts are scratch, and their top bits tally the workgroups that have added to
 //              them; the last to add to a bin writes it to the output, which so needs no clearing
 
@@ -38,12 +38,14 @@ const uint NO_BIN = ~0u;
 uint scaled_bin(Element offset)
 {
     const int FRACTION_WORDS = 2 * WORDS(IN_TYPE);
-    uint product[FRACTION_WORDS + 1];
-    [[unroll]] for (int i = 0; i <= FRACTION_WORDS; i++)
+    uint product[FRACTION_WORDS + WORDS(IN_TYPE)];
+    [[unroll]] for (int i = 0; i < FRACTION_WORDS + WORDS(IN_TYPE); i++)
         product[i] = 0u;
     [[unroll]] for (int i = 0; i < WORDS(IN_TYPE); i++) {
         uint carry = 0u;
-        [[unroll]] for (int j = 0; j <= FRACTION_WORDS - i; j++) {
+        // Words above the result are worked out too, and dropped as dead code. A bound that
+        // depended on `i` would leave OpenGL a loop, and `product` in memory.
+        [[unroll]] for (int j = 0; j <= FRACTION_WORDS; j++) {
             uvec2 part;
             umulExtended(uvec2(offset)[i], args.scale[j], part.y, part.x);
             part = add(add(part, uvec2(carry, 0u)), uvec2(product[i + j], 0u));
@@ -88,10 +90,12 @@ void begin_counting()
     barrier();
 }
 
-void count(uint bin)
+void count(uint bins[ITEMS], uint tile_number)
 {
-    if (bin != NO_BIN)
-        atomicAdd(group_counts[bin], 1u);
+    FOR_ITEMS(item) {
+        if (bins[item] != NO_BIN)
+            atomicAdd(group_counts[bins[item]], 1u);
+    }
 }
 
 void end_counting()
@@ -113,26 +117,61 @@ void end_counting()
 
 #else
 
-// Additions to one place in memory take turns, so a thread saves up its equal elements.
-uint saved_bin = NO_BIN, saved_count = 0u;
+// Additions to one place in memory take turns. So in each tile, the first bin to reach a slot of a
+// hash table is counted there, and only the others in memory. The busier a bin is, the likelier it
+// is to come first.
+const uint SLOTS = 2u * uint(THREADS);
+shared uint slot_bins[SLOTS], slot_counts[SLOTS];
+
+#define FOR_OWN_SLOTS(slot) for (uint slot = THREAD; slot < SLOTS; slot += uint(THREADS))
 
 void begin_counting() {}
 
-void end_counting()
+void add_to_bin(uint bin, uint amount, uint multiplier)
 {
-    if (saved_bin != NO_BIN)
-        atomicAdd(AT(counts, saved_bin), saved_count);
+    if (bin == NO_BIN)
+        return;
+    uint slot = bin * multiplier >> (32 - findLSB(SLOTS));
+    // A slot keeps the bin that claims it, so only one that looks free needs an atomic.
+    uint owner = slot_bins[slot];
+    if (owner == NO_BIN) {
+        uint before = atomicCompSwap(slot_bins[slot], NO_BIN, bin);
+        owner = before == NO_BIN ? bin : before;
+    }
+    if (owner == bin)
+        atomicAdd(slot_counts[slot], amount);
+    else
+        atomicAdd(AT(counts, bin), amount);
 }
 
-void count(uint bin)
+void count(uint bins[ITEMS], uint tile_number)
 {
-    if (bin != saved_bin) {
-        end_counting();
-        saved_bin = bin;
-        saved_count = 0u;
+    FOR_OWN_SLOTS(slot) {
+        slot_bins[slot] = NO_BIN;
+        slot_counts[slot] = 0u;
     }
-    saved_count++;
+    barrier();
+
+    // Each tile has its own hash, so that two busy bins seldom meet.
+    uint multiplier = (2u * tile_number + 1u) * 0x9e3779b1u;
+    uint run = 1u;
+    FOR_ITEMS(item) {
+        bool is_last = item == ITEMS - 1u, differs = bins[item] != bins[(item + 1u) % ITEMS];
+        if (is_last || differs) {
+            add_to_bin(bins[item], run, multiplier);
+            run = 0u;
+        }
+        run++;
+    }
+
+    barrier();
+    FOR_OWN_SLOTS(slot) {
+        if (slot_bins[slot] != NO_BIN)
+            atomicAdd(AT(counts, slot_bins[slot]), slot_counts[slot]);
+    }
 }
+
+void end_counting() {}
 
 #endif
 
@@ -145,7 +184,12 @@ void main()
         Tile tile = tile_at(number, elements);
         Element items[ITEMS];
         source_load(tile, items);
-        FOR_ITEMS(item) count(is_live(tile, item) ? bin_of(items[item]) : NO_BIN);
+        uint bins[ITEMS];
+        FOR_ITEMS(item) {
+            uint bin = bin_of(items[item]);
+            bins[item] = is_live(tile, item) ? bin : NO_BIN;
+        }
+        count(bins, number);
     }
     end_counting();
 }
