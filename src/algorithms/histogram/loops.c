@@ -11,8 +11,9 @@ __extension__ typedef unsigned __int128 double_word;
 /* Vectors work out the places of this many elements, and then each is counted. */
 enum { BATCH = 256 };
 
-SPECIALISED void find_places(binning method, const word *data, size_t length,
-                             const bin_rules *rules, uint32_t *restrict places)
+/* Elements in no bin are given the first. Gives how many there were. */
+SPECIALISED uint32_t find_places(binning method, const word *data, size_t length,
+                                 const bin_rules *rules, uint32_t *restrict places)
 {
     const bin_layout *layout = &rules->layout;
     keying how = keying_of(&rules->order);
@@ -20,7 +21,7 @@ SPECIALISED void find_places(binning method, const word *data, size_t length,
     memcpy(fraction, layout->scale, sizeof fraction);
     real lower = ((reals)lanes_of(element_of(0, how)))[0];
     real scale = ((reals)lanes_of(fraction[0]))[0];
-    uint32_t bins = layout->bins, spread = rules->spread, copies = (1U << spread) - 1;
+    uint32_t bins = layout->bins, spread = rules->spread, copies = (1U << spread) - 1, strays = 0;
 
     for (uint32_t i = 0; i < (uint32_t)length; i++) {
         word offset = key_of(data[i], how);
@@ -36,8 +37,10 @@ SPECIALISED void find_places(binning method, const word *data, size_t length,
             place = place < last ? place : last;
             bin = (uint32_t)(int32_t)(place > 0 ? place : 0);
         }
-        places[i] = (offset <= span ? bin : bins) << spread | (i & copies);
+        places[i] = (offset <= span ? bin : 0) << spread | (i & copies);
+        strays += offset > span;
     }
+    return strays;
 }
 
 static void count(const void *data, size_t length, const bin_rules *rules, uint32_t *counts)
@@ -47,11 +50,11 @@ static void count(const void *data, size_t length, const bin_rules *rules, uint3
         const word *batch = (const word *)data + done;
         size_t size = min_u64(BATCH, length - done);
         if (rules->method == BINNING_DIRECT)
-            find_places(BINNING_DIRECT, batch, size, rules, places);
+            counts[0] -= find_places(BINNING_DIRECT, batch, size, rules, places);
         else if (rules->method == BINNING_SCALED)
-            find_places(BINNING_SCALED, batch, size, rules, places);
+            counts[0] -= find_places(BINNING_SCALED, batch, size, rules, places);
         else
-            find_places(BINNING_FLOAT, batch, size, rules, places);
+            counts[0] -= find_places(BINNING_FLOAT, batch, size, rules, places);
 #pragma GCC unroll 8
         for (size_t i = 0; i < size; i++)
             counts[places[i]]++;

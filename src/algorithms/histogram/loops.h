@@ -15,7 +15,7 @@ typedef struct bin_rules {
 } bin_rules;
 
 typedef struct histogram_loops {
-    /* Adds to the counts. After the last bin is one more, for the elements in none. */
+    /* Adds to the counts. Those of the first bin may wrap, and are right only in total. */
     void (*count)(const void *data, size_t length, const bin_rules *rules, uint32_t *counts);
 } histogram_loops;
 
