@@ -106,6 +106,9 @@ static inline void streams_end(void)
 #endif
 }
 
+/* For __builtin_prefetch(). */
+enum { LINE = 64, FOR_READING = 0, FOR_WRITING = 1, SECOND_CACHE = 2 };
+
 /* `mask` comes from a comparison. */
 static inline words lanes_choose(signed_words mask, words if_set, words if_clear)
 {

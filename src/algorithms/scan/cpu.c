@@ -4,6 +4,7 @@
 
 #define TILE_BYTES (128 * KIB)
 #define LEAST_STREAMED (16 * MIB)
+#define FETCHED_AHEAD (8 * KIB)
 
 typedef struct scan_task {
     native_fold how;
@@ -28,7 +29,7 @@ static fold_state scan_elements(const native_fold *how, scan_span span, fold_sta
                                                 : loops->sums(span, before.bits)};
 }
 
-static void scan_portion(const scan_run *run, portion part, fold_state before)
+static void scan_portion(const scan_run *run, portion part, fold_state before, bool is_cached)
 {
     const native_fold *how = &run->work->how;
     bool widens = how->in_type != how->type;
@@ -40,8 +41,11 @@ static void scan_portion(const scan_run *run, portion part, fold_state before)
         portion piece = {part.start + done, min_u64(step, part.length - done)};
         scan_span span = {widens ? fold_widen(how, run->in, piece, room)
                                  : element_at(run->in, how->type, piece.start),
-                          element_at(run->out, how->type, piece.start), piece.length,
-                          run->work->exclusive, streams};
+                          element_at(run->out, how->type, piece.start),
+                          piece.length,
+                          run->work->exclusive,
+                          streams,
+                          is_cached || widens ? 0 : FETCHED_AHEAD};
         before = scan_elements(how, span, before);
     }
 }
@@ -58,7 +62,7 @@ static void scan_tile(void *user, size_t index)
     fold_state before = run->before;
     run->before = fold_combine(how, before, own);
     turnstile_leave(&run->gate, index);
-    scan_portion(run, tile, before);
+    scan_portion(run, tile, before, !is_last);
 }
 
 static void run_scan(const task_call *call)
@@ -71,11 +75,12 @@ static void run_scan(const task_call *call)
                     .out = call->views[1].data,
                     .length = length,
                     .tile = TILE_BYTES / size};
-    crew threads = crew_for_bytes(call->threads, 2 * length * size);
+    /* Threads read their tiles twice, and win that back only if each has more than one. */
+    crew threads = crew_for_bytes(call->threads, length * size / 2);
 
     /* Floats keep to the tiles on one thread too, so that they round the same way. */
     if (threads.count == 1 && work->how.kind != FOLD_REALS)
-        scan_portion(&run, (portion){0, length}, run.before);
+        scan_portion(&run, (portion){0, length}, run.before, false);
     else
         crew_for(threads, divide_up(length, run.tile), scan_tile, &run);
 }

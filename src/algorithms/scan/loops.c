@@ -37,6 +37,7 @@ typedef struct scanner {
     keying ranks;
     word nan_rank, nan;
     bool exclusive, streams;
+    size_t ahead;
 } scanner;
 
 #define LAST_LANE(lane, unused) (LANES - 1)
@@ -55,15 +56,21 @@ SPECIALISED words scan_vector(operation op, scanner *state, words value)
                         elements_of(result, state->ranks));
 }
 
+static inline words load_and_fetch(const word *from, size_t ahead)
+{
+    __builtin_prefetch((const uint8_t *)from + ahead, FOR_READING, SECOND_CACHE);
+    return lanes_load(from);
+}
+
 SPECIALISED word scan_elements(operation op, scanner state, const word *in, word *out,
                                size_t length)
 {
     size_t i = 0;
     if (state.streams && (uintptr_t)out % STREAM_ALIGNMENT == 0)
         for (; i + LANES <= length; i += LANES)
-            lanes_stream(out + i, scan_vector(op, &state, lanes_load(in + i)));
+            lanes_stream(out + i, scan_vector(op, &state, load_and_fetch(in + i, state.ahead)));
     for (; i + LANES <= length; i += LANES)
-        lanes_store(out + i, scan_vector(op, &state, lanes_load(in + i)));
+        lanes_store(out + i, scan_vector(op, &state, load_and_fetch(in + i, state.ahead)));
     if (i < length) {
         words last = lanes_of(op == LEAST ? element_of((word)-1, state.ranks) : 0);
         memcpy(&last, in + i, (length - i) * sizeof(word));
@@ -81,7 +88,8 @@ static void end_span(scan_span span)
 
 static uint64_t sums(scan_span span, uint64_t before)
 {
-    scanner state = {lanes_of((word)before), .exclusive = span.exclusive, .streams = span.streams};
+    scanner state = {lanes_of((word)before), .exclusive = span.exclusive, .streams = span.streams,
+                     .ahead = span.ahead};
     before = scan_elements(ADD, state, span.in, span.out, span.length);
     end_span(span);
     return before;
@@ -93,7 +101,8 @@ static double sums_of_reals(scan_span span, double before)
     for (size_t i = 0; i < span.length; i += RUN) {
         scanner state = {.base = (words)((reals){0} + (real)before),
                          .exclusive = span.exclusive,
-                         .streams = span.streams};
+                         .streams = span.streams,
+                         .ahead = span.ahead};
         word run = scan_elements(ADD_REALS, state, (const word *)span.in + i, (word *)span.out + i,
                                  min_u64(RUN, span.length - i));
         before += ((reals)lanes_of(run))[0];
@@ -109,7 +118,8 @@ static uint64_t least_ranks(scan_span span, const ranking *ranks, uint64_t befor
                      .nan_rank = (word)ranks->nan_rank,
                      .nan = (word)ranks->nan,
                      .exclusive = span.exclusive,
-                     .streams = span.streams};
+                     .streams = span.streams,
+                     .ahead = span.ahead};
     before = scan_elements(LEAST, state, span.in, span.out, span.length);
     end_span(span);
     return before;

@@ -10,6 +10,7 @@ typedef struct scan_span {
     size_t length;
     bool exclusive;
     bool streams; /* `out` is part of more than the caches hold. */
+    size_t ahead; /* Input this many bytes on is fetched on the way. */
 } scan_span;
 
 /* Each starts from what the earlier elements came to, and gives the same for later ones. */
