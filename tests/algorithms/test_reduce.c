@@ -261,6 +261,7 @@ TEST(segments_of_any_length_are_reduced)
     sweep_strategies(check_segments, &(segments_case){SHOAL_U32, SHOAL_OP_SUM, 40}, false);
     for (uint32_t longest = 1; longest < 200000; longest *= 7)
         sweep_briefly(check_segments, &(segments_case){SHOAL_U32, SHOAL_OP_SUM, longest});
+    sweep_briefly(check_segments, &(segments_case){SHOAL_I64, SHOAL_OP_SUM, 7});
     sweep_briefly(check_segments, &(segments_case){SHOAL_F64, SHOAL_OP_MAX, 300});
     check_segments((extent){3000, 1, 2000}, &(segments_case){SHOAL_F32, SHOAL_OP_SUM, 9, true});
 }

@@ -107,6 +107,7 @@ typedef enum pattern {
     SKEWED,
     FEW,
     MOSTLY_ONE,
+    NEIGHBOURS,
     EQUAL,
     FALLING,
     PERIODIC,
@@ -121,6 +122,10 @@ static uint64_t key_for(pattern of, uint64_t i, uint64_t *seed)
         bits >> bits % 64,
         bits % 3 * UINT64_MAX,
         bits % 8 ? 77 : random_next(seed),
+        bits % 16 < 6    ? 4
+        : bits % 16 < 11 ? 5
+        : bits % 16 < 15 ? 7
+                         : random_next(seed) % 12,
         UINT64_MAX,
         ~i << 12,
         i % 4096 * 0x0001000100010001,
@@ -189,12 +194,56 @@ TEST(long_sorts_are_stable_however_their_keys_are_spread)
     }
 }
 
+TEST(frequent_signed_keys_are_sorted_in_descending_order)
+{
+    int64_t *keys = (int64_t *)given, *sorted = (int64_t *)expected;
+    for (size_t i = 0; i < COUNT; i++) {
+        keys[i] = (int64_t)(i % 3) - 1;
+        sorted[i] = i < COUNT / 3 ? 1 : i < COUNT / 3 + (COUNT + 1) / 3 ? 0 : -1;
+    }
+    shoal_stream *stream = shoal_device_stream(devices[2]);
+    shoal_view view = view_on(2, 0, SHOAL_I64, keys);
+    assert_ok(shoal_sort(stream, &(shoal_sort_desc){view, .descending = true}));
+    assert_holds(stream, view, sorted);
+}
+
+TEST(many_short_segments_are_summed_and_each_offset_is_checked)
+{
+    uint32_t *offsets = (uint32_t *)given;
+    uint64_t seed = 3;
+    offsets[0] = 5;
+    for (size_t i = 1; i < COUNT; i++)
+        offsets[i] = offsets[i - 1] + (random_below(&seed, 6) ? 0 : 4);
+    /* The offsets serve as the terms too. */
+    for (size_t i = 0; i + 1 < COUNT; i++) {
+        expected[i] = 0;
+        for (size_t at = offsets[i]; at < offsets[i + 1]; at++)
+            expected[i] += offsets[at];
+    }
+    shoal_stream *stream = shoal_device_stream(devices[2]);
+    shoal_view in = view_on(2, 0, SHOAL_U32, offsets);
+    shoal_reduce_desc desc = {in, .out = shoal_slice(view_on(2, 1, SHOAL_U64, NULL), 0, COUNT - 1),
+                              .offsets = in, .type = SHOAL_U64};
+    assert_ok(shoal_reduce(stream, &desc));
+    assert_holds(stream, desc.out, expected);
+
+    static const size_t places[] = {1, 1 << 16, (1 << 16) + 1, COUNT - 1};
+    for (size_t i = 0; i < LENGTH(places); i++) {
+        view_on(2, 0, SHOAL_U32, offsets);
+        assert_ok(shoal_fill(stream, shoal_slice(in, places[i], 1), shoal_u32(0)));
+        assert_ok(shoal_reduce(stream, &desc));
+        assert_int_equal(shoal_read(stream, desc.out, found), SHOAL_ERROR_RANGE);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(float_results_do_not_depend_on_the_number_of_threads),
         cmocka_unit_test(a_scan_too_long_for_the_caches_is_right_at_any_alignment),
         cmocka_unit_test(long_sorts_are_stable_however_their_keys_are_spread),
+        cmocka_unit_test(frequent_signed_keys_are_sorted_in_descending_order),
+        cmocka_unit_test(many_short_segments_are_summed_and_each_offset_is_checked),
     };
     return cmocka_run_group_tests(tests, open_devices, close_devices);
 }

@@ -57,15 +57,38 @@ void turnstile_enter(turnstile *gate, size_t index)
             sched_yield();
 }
 
-bool offsets_are_sound(const uint32_t *offsets, size_t count, size_t limit, uint32_t *fault)
+enum { OFFSETS_AT_ONCE = 1 << 14 };
+
+typedef struct offset_check {
+    segment_bounds bounds;
+    atomic_bool found_fall;
+} offset_check;
+
+static void find_falls(void *user, size_t index)
 {
-    for (size_t i = 0, before = 0; i < count; before = offsets[i++]) {
-        if (offsets[i] < before || offsets[i] > limit) {
-            *fault = (uint32_t)i + 1;
-            return false;
-        }
-    }
-    return true;
+    offset_check *check = user;
+    portion part = portion_of(check->bounds.offset_count - 1, OFFSETS_AT_ONCE, index);
+    const uint32_t *offsets = check->bounds.offsets + part.start;
+    unsigned falls = 0;
+    for (size_t i = 0; i < part.length; i++)
+        falls += offsets[i + 1] < offsets[i];
+    if (falls)
+        check->found_fall = true;
+}
+
+static bool offsets_are_sound(crew threads, segment_bounds bounds)
+{
+    const uint32_t *offsets = bounds.offsets;
+    offset_check check = {bounds};
+    crew_for(crew_for_bytes(threads, bounds.offset_count * sizeof *offsets),
+             divide_up(bounds.offset_count - 1, OFFSETS_AT_ONCE), find_falls, &check);
+    if (!check.found_fall && offsets[bounds.offset_count - 1] <= bounds.limit)
+        return true;
+    size_t wrong = 0;
+    for (uint32_t before = 0; offsets[wrong] >= before && offsets[wrong] <= bounds.limit;)
+        before = offsets[wrong++];
+    *bounds.fault = (uint32_t)wrong + 1;
+    return false;
 }
 
 typedef struct segment_walk {
@@ -78,9 +101,9 @@ typedef struct segment_walk {
     const void *user;
 } segment_walk;
 
-static portion segment_at(const segment_walk *walk, size_t segment)
+static bool is_long(const segment_walk *walk, size_t segment)
 {
-    return (portion){walk->offsets[segment], walk->offsets[segment + 1] - walk->offsets[segment]};
+    return elements_between(walk->offsets, segment, segment + 1).length > walk->longest_shared;
 }
 
 /* Parts are even in segments and elements together, however uneven the segments are. */
@@ -103,22 +126,27 @@ static void walk_short_segments(void *user, size_t part)
 {
     segment_walk *walk = user;
     crew alone = {walk->threads.workers, 1};
-    for (size_t i = first_segment_of(walk, part), end = first_segment_of(walk, part + 1); i < end;
-         i++) {
-        portion elements = segment_at(walk, i);
-        if (elements.length <= walk->longest_shared)
-            walk->body(walk->user, i, elements, alone);
-        else
+    size_t end = first_segment_of(walk, part + 1);
+    for (size_t first = first_segment_of(walk, part), next; first < end; first = next) {
+        next = first + 1;
+        while (next < end &&
+               elements_between(walk->offsets, first, next + 1).length <= SEGMENT_BATCH)
+            next++;
+        if (is_long(walk, first))
             walk->found_long = true;
+        else
+            walk->body(walk->user, (portion){first, next - first}, alone);
     }
 }
 
-void for_each_segment(crew threads, const uint32_t *offsets, size_t segments, uint64_t cost,
-                      segment_body *body, const void *user)
+void for_each_segment(crew threads, segment_bounds bounds, uint64_t cost, segment_body *body,
+                      const void *user)
 {
     enum { PARTS_PER_THREAD = 16, SEGMENT_COST = 256 };
-    if (segments == 0)
+    if (bounds.offset_count == 0 || !offsets_are_sound(threads, bounds) || bounds.offset_count == 1)
         return;
+    const uint32_t *offsets = bounds.offsets;
+    size_t segments = bounds.offset_count - 1;
     uint64_t elements = offsets[segments] - offsets[0];
     threads = crew_for_bytes(threads, elements * cost + segments * SEGMENT_COST);
     segment_walk walk = {threads, offsets, segments, 1, SIZE_MAX, .body = body, .user = user};
@@ -128,6 +156,6 @@ void for_each_segment(crew threads, const uint32_t *offsets, size_t segments, ui
     }
     crew_for(threads, walk.parts, walk_short_segments, &walk);
     for (size_t i = 0; walk.found_long && i < segments; i++)
-        if (segment_at(&walk, i).length > walk.longest_shared)
-            body(user, i, segment_at(&walk, i), threads);
+        if (is_long(&walk, i))
+            body(user, (portion){i, 1}, threads);
 }

@@ -75,14 +75,27 @@ static inline void turnstile_leave(turnstile *gate, size_t index)
     atomic_store_explicit(&gate->turn, index + 1, memory_order_release);
 }
 
-/* Whether u32 offsets never fall and never pass `limit`. If one does, it goes in the fault word of
- * stream_fault_word(). */
-bool offsets_are_sound(const uint32_t *offsets, size_t count, size_t limit, uint32_t *fault);
+/* Runs `body` for the segments between u32 offsets, a batch of neighbours at a time. A batch is one
+ * segment, or has at most SEGMENT_BATCH elements. Batches are shared out among the threads, except
+ * that each long segment is given them all. `cost` is that of an element, in bytes read.
+ *
+ * Nothing runs if an offset falls or passes `limit`. The first that does goes in `fault`, the word
+ * of stream_fault_word(). */
+enum { SEGMENT_BATCH = 1024 };
 
-/* Runs `body` for each segment of sound offsets. Short ones are shared out among the threads, and
- * each long one is given them all. `cost` is that of an element, in bytes read. */
-typedef void segment_body(const void *user, size_t segment, portion elements, crew threads);
-void for_each_segment(crew threads, const uint32_t *offsets, size_t segments, uint64_t cost,
-                      segment_body *body, const void *user);
+typedef struct segment_bounds {
+    const uint32_t *offsets;
+    size_t offset_count, limit;
+    uint32_t *fault;
+} segment_bounds;
+
+typedef void segment_body(const void *user, portion segments, crew threads);
+void for_each_segment(crew threads, segment_bounds bounds, uint64_t cost, segment_body *body,
+                      const void *user);
+
+static inline portion elements_between(const uint32_t *offsets, size_t first, size_t end)
+{
+    return (portion){offsets[first], offsets[end] - offsets[first]};
+}
 
 #endif

@@ -1,5 +1,7 @@
 #include "algorithms/reduce/cpu.h"
 
+#include "algorithms/scan/loops.h"
+
 native_fold native_fold_of(unsigned op, shoal_type in_type, shoal_type type)
 {
     fold_kind kind = op != SHOAL_OP_SUM           ? FOLD_RANKS
@@ -196,30 +198,65 @@ shoal_status reduce_whole_natively(shoal_stream *stream, const reduction *job)
                                        {job->in, job->outputs[0], job->outputs[1], job->values}});
 }
 
-static void reduce_segment(const void *user, size_t segment, portion elements, crew threads)
+/* With fewer segments in a batch, they are long enough to sum one by one. */
+enum { LEAST_BY_PREFIXES = 16 };
+
+/* Integers wrap, so a segment's sum is exactly the difference of two prefixes. */
+static void sum_by_prefixes(const native_fold *how, const void *in, const uint32_t *offsets,
+                            size_t segments, void *out)
+{
+    _Static_assert((int)SEGMENT_BATCH <= WIDENED, "a batch is widened at once");
+    union {
+        uint32_t narrow[WIDENED + 1];
+        uint64_t wide[WIDENED + 1];
+    } prefixes;
+    shoal_type type = how->type;
+    portion all = elements_between(offsets, 0, segments);
+    const void *terms = how->in_type == type ? element_at(in, type, all.start)
+                                             : fold_widen(how, in, all, prefixes.wide);
+    scan_span span = {terms, &prefixes, all.length, .exclusive = true};
+    store_bits(&prefixes, type, all.length, scan_loops_for(type)->sums(span, 0));
+    uint64_t before = 0;
+    for (size_t i = 0; i < segments; i++) {
+        uint64_t through = load_bits(&prefixes, type, offsets[i + 1] - all.start);
+        store_bits(out, type, i, through - before);
+        before = through;
+    }
+}
+
+static void reduce_batch(const void *user, portion segments, crew threads)
 {
     const task_call *call = user;
     const reduce_task *work = call->arguments;
     const native_fold *how = &work->how;
     const void *in = call->views[VIEW_IN].data;
-    fold_state state = elements.length <= LEAST_PART
-                           ? fold_portion(how, in, elements)
-                           : reduce_elements(work, element_at(in, how->in_type, elements.start),
-                                             NULL, elements.length, threads)
-                                 .first;
-    store_bits(call->views[VIEW_FIRST].data, how->type, segment, fold_result(how, state));
+    const uint32_t *offsets = (const uint32_t *)call->views[VIEW_OFFSETS].data + segments.start;
+    void *out = element_at(call->views[VIEW_FIRST].data, how->type, segments.start);
+    if (how->kind == FOLD_INTEGERS && segments.length >= LEAST_BY_PREFIXES) {
+        sum_by_prefixes(how, in, offsets, segments.length, out);
+        return;
+    }
+    for (size_t i = 0; i < segments.length; i++) {
+        portion elements = elements_between(offsets, i, i + 1);
+        fold_state state = elements.length <= LEAST_PART
+                               ? fold_portion(how, in, elements)
+                               : reduce_elements(work, element_at(in, how->in_type, elements.start),
+                                                 NULL, elements.length, threads)
+                                     .first;
+        store_bits(out, how->type, i, fold_result(how, state));
+    }
 }
 
 static void run_segments(const task_call *call)
 {
     const reduce_task *work = call->arguments;
     const task_view *views = call->views;
-    const uint32_t *offsets = views[VIEW_OFFSETS].data;
     size_t segments = min_u64(max_u64(views[VIEW_OFFSETS].length, 1) - 1, views[VIEW_FIRST].length);
-    if (segments &&
-        offsets_are_sound(offsets, segments + 1, views[VIEW_IN].length, views[VIEW_FAULT].data))
-        for_each_segment(call->threads, offsets, segments, shoal_type_size(work->how.type),
-                         reduce_segment, call);
+    segment_bounds bounds = {views[VIEW_OFFSETS].data, segments + 1, views[VIEW_IN].length,
+                             views[VIEW_FAULT].data};
+    if (segments)
+        for_each_segment(call->threads, bounds, shoal_type_size(work->how.type), reduce_batch,
+                         call);
 }
 
 shoal_status reduce_segments_natively(shoal_stream *stream, const segmented_reduction *job)

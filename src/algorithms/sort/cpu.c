@@ -203,14 +203,29 @@ static void sort_bucket(bucket of, bool encodes, crew threads)
         crew_for(threads, divide_up(length, TILE), finish_tile, &of);
 }
 
-static void sort_segment(const void *user, size_t segment, portion items, crew threads)
+static void sort_portion(const sorter *sort, portion items, crew threads)
 {
-    (void)segment;
-    const sorter *sort = user;
     if (sort->work->rules.keys_are_all && sort->loops->divide)
         sort_by_pivots(sort, items, crew_for_bytes(threads, items.length * COST));
     else
         sort_bucket((bucket){sort, items}, true, threads);
+}
+
+static void sort_segments(const void *user, portion segments, crew threads)
+{
+    const sorter *sort = user;
+    const sort_rules *rules = &sort->work->rules;
+    const uint32_t *offsets = sort->offsets + segments.start;
+    portion all = elements_between(offsets, 0, segments.length);
+    if (segments.length == 1) {
+        sort_portion(sort, all, threads);
+        return;
+    }
+    /* By way of the scratch memory, so that no segment's loads wait on its neighbour's stores. */
+    sort->loops->encode(rules, items_at(sort, sort->in, all.start),
+                        items_at(sort, sort->scratch, all.start), all.start, all.length);
+    for (size_t i = 0; i < segments.length; i++)
+        finish(&(bucket){sort, .in_scratch = true}, elements_between(offsets, i, i + 1));
 }
 
 static void run_sort(const task_call *call)
@@ -222,14 +237,15 @@ static void run_sort(const task_call *call)
                    {views[VIEW_KEYS].data, views[VIEW_VALUES].data},
                    {views[VIEW_OUT_KEYS].data, views[VIEW_OUT_VALUES].data},
                    {views[VIEW_SPARE_KEYS].data, views[VIEW_SPARE_VALUES].data},
-                   views[VIEW_TABLES].data};
+                   views[VIEW_TABLES].data,
+                   views[VIEW_OFFSETS].data};
     size_t length = views[VIEW_ITEMS].length;
-    task_view offsets = views[VIEW_OFFSETS];
-    if (!offsets.data)
-        sort_segment(&sort, 0, (portion){0, length}, call->threads);
-    else if (offsets_are_sound(offsets.data, offsets.length, length, views[VIEW_FAULT].data))
-        for_each_segment(call->threads, offsets.data, max_u64(offsets.length, 1) - 1, COST,
-                         sort_segment, &sort);
+    segment_bounds segments = {sort.offsets, views[VIEW_OFFSETS].length, length,
+                               views[VIEW_FAULT].data};
+    if (sort.offsets)
+        for_each_segment(call->threads, segments, COST, sort_segments, &sort);
+    else
+        sort_portion(&sort, (portion){0, length}, call->threads);
 }
 
 static sort_task task_of(const sort_job *job)

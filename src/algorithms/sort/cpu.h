@@ -16,6 +16,7 @@ typedef struct sorter {
     const sort_loops *loops;
     sort_items in, out, scratch; /* An item has the same index in all three. */
     uint32_t *tables;            /* For a split on several threads; there is one at a time. */
+    const uint32_t *offsets;     /* NULL if there are no segments. */
 } sorter;
 
 static inline sort_items items_at(const sorter *sort, sort_items items, size_t index)

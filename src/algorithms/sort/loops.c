@@ -1,6 +1,6 @@
 #include "algorithms/sort/loops.h"
 
-#include "algorithms/common/lanes.h"
+#include "algorithms/common/masks.h"
 
 /* Calls a SPECIALISED function with the layout as a constant. */
 #define BY_LAYOUT(layout, function, ...)                                      \
@@ -112,7 +112,6 @@ static void count(const sort_rules *rules, sort_items items, size_t length, sort
 SPECIALISED void scatter_items(sort_layout layout, bool far, sort_items from, sort_items to,
                                size_t length, sort_digit digit, uint32_t *restrict places)
 {
-    enum { LINE = 64, FOR_WRITING = 1, SECOND_CACHE = 2 };
     word mask = ((word)1 << digit.bits) - 1;
 #pragma GCC unroll 2
     for (size_t i = 0; i < length; i++) {
@@ -165,16 +164,32 @@ __attribute__((noinline)) static void radix_pass(const sort_rules *rules, sort_i
 static sort_items radix_sort(const sort_rules *rules, sort_items items, sort_items spare,
                              size_t length);
 
+/* The first index from `i` on whose key is less than the one before it, or `length`. */
+SPECIALISED size_t find_fall(sort_layout layout, sort_items items, size_t i, size_t length,
+                             word compared)
+{
+    /* Falls are rare, so vectors pass over the stretches that have none. */
+    for (size_t stride = key_stride(layout); i + LANES < length; i += LANES / stride) {
+        const word *keys = key_at(layout, items, i);
+        words kept = compared & (words)((LANE_NUMBERS & (word)(stride - 1)) == 0);
+        if (lanes_at_most(lanes_load(keys - stride) & kept, lanes_load(keys) & kept) != ALL_LANES)
+            break;
+    }
+    while (i < length &&
+           (*key_at(layout, items, i) & compared) >= (*key_at(layout, items, i - 1) & compared))
+        i++;
+    return i;
+}
+
 /* The items are in order by their bits from `shift` up. Sorts each run that those leave tied. */
 static void break_ties(const sort_rules *rules, sort_items items, sort_items spare, size_t length,
                        unsigned shift)
 {
     sort_layout layout = rules->layout;
     word compared = (word)rules->compared, sorted = compared >> shift << shift;
-    for (size_t i = 1; i < length; i++) {
+    for (size_t i = 1; (i = BY_LAYOUT(layout, find_fall, items, i, length, compared)) < length;
+         i++) {
         word key = *key_at(layout, items, i);
-        if ((key & compared) >= (*key_at(layout, items, i - 1) & compared))
-            continue;
         size_t start = i - 1;
         while (start > 0 && !((*key_at(layout, items, start - 1) ^ key) & sorted))
             start--;
@@ -222,12 +237,26 @@ static sort_items radix_sort(const sort_rules *rules, sort_items items, sort_ite
 static void finish_by_radix(const sort_rules *rules, sort_items items, sort_items spare,
                             sort_items out, size_t length)
 {
+    /* The first pass would otherwise miss the cache in more places than the processor follows. */
+    for (size_t i = 0; i < length; i += LINE / sizeof(uint64_t)) {
+        sort_items ahead = items_from(rules->layout, spare, i);
+        __builtin_prefetch(ahead.keys, FOR_WRITING, SECOND_CACHE);
+        if (ahead.values)
+            __builtin_prefetch(ahead.values, FOR_WRITING, SECOND_CACHE);
+    }
     convert(true, rules, out, radix_sort(rules, items, spare, length), length);
 }
 
 #if VECTOR_BITS == 512
 
 #include "algorithms/sort/quick.h"
+
+static void fill(const sort_rules *rules, void *out, size_t length, uint64_t key)
+{
+    word element = element_of((word)key, keying_of(&rules->order));
+    for (size_t i = 0; i < length; i++)
+        ((word *)out)[i] = element;
+}
 
 /* After `budget` partitions the pivots have been unlucky, and the radix sort takes over. */
 static void quicksort(const sort_rules *rules, word *keys, word *spare, word *out, size_t length,
@@ -242,8 +271,7 @@ static void quicksort(const sort_rules *rules, word *keys, word *spare, word *ou
         } else {
             /* The pivot is the greatest key, so its equals are done once they are set apart. */
             low = pivot ? partition(keys, spare, length, pivot - 1) : 0;
-            for (size_t i = low; i < length; i++)
-                out[i] = element_of(pivot, how);
+            fill(rules, out + low, length - low, pivot);
         }
         length = low;
     }
@@ -287,6 +315,7 @@ static void divide(void *keys, void *spare, size_t length, const void *pivots, s
 #else
 #define finish finish_by_radix
 #define divide NULL
+#define fill NULL
 #endif
 
-DEFINE_LOOPS(sort) = {encode, survey, count, scatter, finish, divide};
+DEFINE_LOOPS(sort) = {encode, survey, count, scatter, finish, divide, fill};

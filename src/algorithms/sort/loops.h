@@ -51,6 +51,8 @@ typedef struct sort_loops {
      * pieces, of which the i-th has those above pivots[i - 1] and at most pivots[i]. */
     void (*divide)(void *keys, void *spare, size_t length, const void *pivots, size_t pieces,
                    uint32_t *lengths);
+    /* In the same builds. Writes the element that a key stands for, `length` times. */
+    void (*fill)(const sort_rules *rules, void *out, size_t length, uint64_t key);
 } sort_loops;
 
 DECLARE_LOOPS(sort)

@@ -1,6 +1,8 @@
 /* A sample sort, which gives each thread an even share of quicksorts however the keys are spread.
  * Each tile is divided by the same pivots while it is in the cache. Like pieces of all the tiles
- * are then gathered into a bucket in the scratch memory, which is sorted back into the output. */
+ * are then gathered into a bucket in the scratch memory, which is sorted back into the output.
+ * A key that is frequent enough to be several pivots gets their buckets to itself, and is only
+ * counted. */
 #include "algorithms/sort/cpu.h"
 
 #define TILE_BYTES (256 * KIB)
@@ -35,6 +37,21 @@ static uint32_t *edges_of(const sample_sort *state, size_t tile)
     return state->sort->tables + tile * (state->buckets + 1);
 }
 
+/* The greatest key that a bucket may hold. The last has none. */
+static uint64_t pivot_of(const sample_sort *state, size_t bucket)
+{
+    return load_bits(state->pivots, state->sort->work->type, bucket);
+}
+
+/* Whether a bucket can hold no key but its pivot. */
+static bool is_uniform(const sample_sort *state, size_t bucket)
+{
+    if (bucket + 1 == state->buckets)
+        return false;
+    return bucket ? pivot_of(state, bucket) - pivot_of(state, bucket - 1) <= 1
+                  : pivot_of(state, 0) == 0;
+}
+
 static void choose_pivots(sample_sort *state)
 {
     const sorter *sort = state->sort;
@@ -51,9 +68,14 @@ static void choose_pivots(sample_sort *state)
     sort->loops->encode(&sort->work->rules, samples, samples, 0, count);
     sort_rules as_keys = {.compared = type_mask(type), .keys_are_all = true};
     sort->loops->finish(&as_keys, samples, keys_at(state, sort->scratch, count), samples, count);
-    for (size_t i = 1; i < state->buckets; i++)
-        store_bits(state->pivots, type, i - 1,
-                   load_bits(samples.keys, type, i * SAMPLES_PER_BUCKET));
+    for (size_t i = 0; i + 1 < state->buckets; i++)
+        store_bits(state->pivots, type, i,
+                   load_bits(samples.keys, type, (i + 1) * SAMPLES_PER_BUCKET));
+
+    /* The first of several equal pivots steps down, so as to take the lesser keys away. */
+    for (size_t i = 0; i + 2 < state->buckets; i++)
+        if (pivot_of(state, i) == pivot_of(state, i + 1) && !is_uniform(state, i))
+            store_bits(state->pivots, type, i, pivot_of(state, i) - 1);
 }
 
 /* A thread keeps to one tile's worth of the scratch memory, which so stays in its cache. */
@@ -76,10 +98,28 @@ static void divide_tiles(void *user, size_t thread)
     }
 }
 
+/* All the keys that equal a repeated pivot fell to its first bucket. They are shared out evenly. */
+static void place_buckets(sample_sort *state)
+{
+    size_t *starts = state->starts;
+    for (size_t tile = 0; tile < state->tiles; tile++)
+        for (size_t i = 1; i <= state->buckets; i++)
+            starts[i] += edges_of(state, tile)[i];
+    for (size_t first = 0, end; first + 1 < state->buckets; first = end) {
+        for (end = first + 1; end + 1 < state->buckets; end++)
+            if (pivot_of(state, end) != pivot_of(state, first))
+                break;
+        for (size_t i = first + 1; i < end; i++)
+            starts[i] = starts[first] + (starts[end] - starts[first]) * (i - first) / (end - first);
+    }
+}
+
 static void gather_bucket(void *user, size_t bucket)
 {
     const sample_sort *state = user;
     const sorter *sort = state->sort;
+    if (is_uniform(state, bucket))
+        return;
     for (size_t tile = 0, place = state->starts[bucket]; tile < state->tiles; tile++) {
         const uint32_t *edges = edges_of(state, tile) + bucket;
         memcpy(keys_at(state, sort->scratch, place).keys,
@@ -93,10 +133,13 @@ static void finish_bucket(void *user, size_t bucket)
 {
     const sample_sort *state = user;
     const sorter *sort = state->sort;
-    size_t start = state->starts[bucket];
+    const sort_rules *rules = &sort->work->rules;
+    size_t start = state->starts[bucket], length = state->starts[bucket + 1] - start;
     sort_items out = keys_at(state, sort->out, start);
-    sort->loops->finish(&sort->work->rules, keys_at(state, sort->scratch, start), out, out,
-                        state->starts[bucket + 1] - start);
+    if (is_uniform(state, bucket))
+        sort->loops->fill(rules, out.keys, length, pivot_of(state, bucket));
+    else
+        sort->loops->finish(rules, keys_at(state, sort->scratch, start), out, out, length);
 }
 
 void sort_by_pivots(const sorter *sort, portion keys, crew threads)
@@ -117,9 +160,7 @@ void sort_by_pivots(const sorter *sort, portion keys, crew threads)
     state.buckets = min_u64(max_u64(state.tiles, shares), MOST_BUCKETS);
     choose_pivots(&state);
     crew_for(threads, threads.count, divide_tiles, &state);
-    for (size_t tile = 0; tile < state.tiles; tile++)
-        for (size_t i = 1; i <= state.buckets; i++)
-            state.starts[i] += edges_of(&state, tile)[i];
+    place_buckets(&state);
     crew_for(threads, state.buckets, gather_bucket, &state);
     crew_for(threads, state.buckets, finish_bucket, &state);
 }

@@ -6,7 +6,12 @@
 
 #define UNROLLED _Pragma("GCC unroll 16")
 
-enum { MOST_ROWS = 16, NETWORK_KEYS = MOST_ROWS * LANES };
+enum { MOST_ROWS = 16, NETWORK_KEYS = MOST_ROWS * LANES, LANE_LOG = __builtin_ctz(LANES) };
+
+SPECIALISED unsigned row_log_of(unsigned key_log)
+{
+    return key_log > LANE_LOG ? key_log - LANE_LOG : 0;
+}
 
 static inline words lanes_min(words a, words b)
 {
@@ -60,13 +65,13 @@ SPECIALISED void network_step(words *rows, unsigned count, unsigned bits)
 
 #define ZIPPED(lane, first) ((first) + (lane) / 2 + (lane) % 2 * LANES)
 
-/* A bitonic sort of 2^row_log rows, and then the perfect shuffles that put them in memory's order.
- */
-SPECIALISED void network(words *rows, unsigned row_log)
+/* A bitonic sort of the first 2^key_log keys, in one row or more, and then the perfect shuffles
+ * that put them in memory's order. */
+SPECIALISED void network(words *rows, unsigned key_log)
 {
-    unsigned count = 1U << row_log;
+    unsigned row_log = row_log_of(key_log), count = 1U << row_log;
     UNROLLED
-    for (unsigned merged = 1; merged <= row_log + __builtin_ctz(LANES); merged++) {
+    for (unsigned merged = 1; merged <= key_log; merged++) {
         network_step(rows, count, (1U << merged) - 1);
         UNROLLED
         for (unsigned step = 2; step <= merged; step++)
@@ -95,15 +100,15 @@ SPECIALISED unsigned live_lanes(unsigned row, unsigned count, size_t length)
                : lanes_at_most(LANE_NUMBERS + (row * LANES + 1), lanes_of((word)length));
 }
 
-SPECIALISED void sort_rows(unsigned row_log, const word *keys, word *out, size_t length, keying how)
+SPECIALISED void sort_rows(unsigned key_log, const word *keys, word *out, size_t length, keying how)
 {
-    unsigned count = 1U << row_log;
+    unsigned count = 1U << row_log_of(key_log);
     words rows[MOST_ROWS];
     UNROLLED
     for (unsigned row = 0; row < count; row++)
         rows[row] = lanes_load_chosen(keys + (size_t)row * LANES, live_lanes(row, count, length),
                                       lanes_of((word)-1));
-    network(rows, row_log);
+    network(rows, key_log);
     UNROLLED
     for (unsigned row = 0; row < count; row++)
         lanes_store_chosen(out + (size_t)row * LANES, live_lanes(row, count, length),
@@ -114,13 +119,15 @@ __attribute__((noinline)) static void sort_by_network(const word *keys, word *ou
                                                       keying how)
 {
     if (length > NETWORK_KEYS / 2)
-        sort_rows(4, keys, out, length, how);
+        sort_rows(LANE_LOG + 4, keys, out, length, how);
     else if (length > NETWORK_KEYS / 4)
-        sort_rows(3, keys, out, length, how);
+        sort_rows(LANE_LOG + 3, keys, out, length, how);
     else if (length > LANES)
-        sort_rows(2, keys, out, length, how);
+        sort_rows(LANE_LOG + 2, keys, out, length, how);
+    else if (length > 8)
+        sort_rows(LANE_LOG, keys, out, length, how);
     else
-        sort_rows(0, keys, out, length, how);
+        sort_rows(3, keys, out, length, how);
 }
 
 /* The median of a vector of samples. */
@@ -131,7 +138,7 @@ static word choose_pivot(const word *keys, size_t length)
     UNROLLED
     for (size_t lane = 0; lane < LANES; lane++)
         samples[lane] = keys[lane * step + step / 2];
-    network(&samples, 0);
+    network(&samples, LANE_LOG);
     return samples[LANES / 2];
 }
 
