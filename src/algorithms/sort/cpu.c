@@ -171,7 +171,7 @@ static void split_bucket(bucket of, uint64_t varying, crew threads)
     split state;
     state.of = of;
     state.digit = (sort_digit){top - (unsigned)bits, (unsigned)bits};
-    state.parts = threads.count == 1 ? 1 : threads.count * PARTS_PER_THREAD;
+    state.parts = threads.count <= 1 ? 1 : (size_t)threads.count * PARTS_PER_THREAD;
     state.each = divide_up(length, state.parts);
     state.longest_shared =
         threads.count == 1 ? length : max_u64(length / 2 / threads.count, 8ULL * TILE);
