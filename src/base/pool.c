@@ -53,9 +53,11 @@ static bool take_seat(pool_seats *seats)
 static void help_loop(pool *workers, pool_seats *seats)
 {
     workers->searching--;
-    run_loop(seats->work);
+    bool seated = take_seat(seats);
+    if (seated)
+        run_loop(seats->work);
     workers->searching++;
-    if (atomic_fetch_sub(&seats->state, HELPER) == (TAKEN | CALLER_SLEEPS | HELPER)) {
+    if (seated && atomic_fetch_sub(&seats->state, HELPER) == (TAKEN | CALLER_SLEEPS | HELPER)) {
         pthread_mutex_lock(&workers->lock);
         pthread_cond_broadcast(&workers->helper_left);
         pthread_mutex_unlock(&workers->lock);
@@ -77,12 +79,26 @@ static void run_job(pool *workers, pool_job *job)
     pthread_mutex_lock(&workers->lock);
 }
 
+/* The jobs and the seats that no worker has taken yet. */
+static unsigned count_offers(pool *workers)
+{
+    unsigned offers = workers->waiting_jobs;
+    for (size_t i = 0; i < POOL_MAX_LOOPS; i++)
+        offers += workers->loops[i].state & VACANCIES;
+    return offers;
+}
+
+/* A worker stops counting as a searcher before it takes an offer, and the offers are read first,
+ * so a race can only make this too high. */
+static unsigned missing_workers(pool *workers)
+{
+    unsigned offers = count_offers(workers);
+    return offers - (unsigned)min_u64(offers, workers->searching);
+}
+
 static bool has_work(pool *workers)
 {
-    unsigned states = 0;
-    for (size_t i = 0; i < POOL_MAX_LOOPS; i++)
-        states |= workers->loops[i].state;
-    return states & VACANCIES || workers->waiting_jobs || workers->draining;
+    return count_offers(workers) || workers->draining;
 }
 
 /* A worker stops counting as a searcher before its last look, and a caller offers its work before
@@ -120,7 +136,7 @@ static void *worker_main(void *argument)
     pool *workers = argument;
     for (;; await_work(workers)) {
         for (pool_seats *seats = workers->loops; seats < workers->loops + POOL_MAX_LOOPS; seats++)
-            if (take_seat(seats))
+            if (seats->state & VACANCIES)
                 help_loop(workers, seats);
         bool is_last_round = workers->draining;
         if (!(workers->waiting_jobs && run_next_job(workers)) && is_last_round)
@@ -162,10 +178,10 @@ bool run_on_stack(size_t bytes, void *(*run)(void *user), void *user)
     return start_thread(&thread, bytes, run, user) && pthread_join(thread, NULL) == 0;
 }
 
-/* Sees that `wanted` workers will look for work, as far as the limit allows. */
-static void call_workers(pool *workers, unsigned wanted)
+/* Sees that a worker will come for each offer, as far as the limit allows. Needs the lock. */
+static void call_workers(pool *workers)
 {
-    unsigned missing = wanted - (unsigned)min_u64(wanted, workers->searching);
+    unsigned missing = missing_workers(workers);
     if (missing >= workers->sleeping)
         pthread_cond_broadcast(&workers->work_arrived);
     else
@@ -212,7 +228,8 @@ void pool_submit(pool *workers, pool_job *job)
     pthread_mutex_lock(&workers->lock);
     job->queued = true;
     list_append(&workers->jobs, &job->link);
-    call_workers(workers, ++workers->waiting_jobs);
+    workers->waiting_jobs++;
+    call_workers(workers);
     if (workers->started == 0)
         run_job(workers, job);
     pthread_mutex_unlock(&workers->lock);
@@ -235,9 +252,9 @@ static pool_seats *open_seats(pool *workers, loop *work, unsigned vacancies)
             continue;
         seats->work = work;
         seats->state = TAKEN | vacancies;
-        if (workers->searching < vacancies) {
+        if (missing_workers(workers)) {
             pthread_mutex_lock(&workers->lock);
-            call_workers(workers, vacancies);
+            call_workers(workers);
             pthread_mutex_unlock(&workers->lock);
         }
         return seats;

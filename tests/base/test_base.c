@@ -1,9 +1,13 @@
 #include "support/test.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/map.h"
 #include "base/pool.h"
 #include "base/text.h"
+
+#include <sched.h>
+#include <unistd.h>
 
 TEST(a_map_agrees_with_a_plain_table)
 {
@@ -88,6 +92,80 @@ TEST(a_pool_runs_all_work_with_any_number_of_workers)
     }
 }
 
+/* A job and the two calls of a loop, each of which waits a while for the other two. */
+typedef struct meeting {
+    pool_job job;
+    atomic_int arrived;
+    atomic_bool missed;
+} meeting;
+
+static void meet(void *user, size_t index)
+{
+    (void)index;
+    meeting *all = user;
+    all->arrived++;
+    for (uint64_t end = clock_now() + 20 * NS_PER_SECOND; all->arrived < 3 && clock_now() < end;)
+        sched_yield();
+    if (all->arrived < 3)
+        all->missed = true;
+}
+
+static void meet_as_job(pool_job *job)
+{
+    meet(CONTAINER_OF(job, meeting, job), 0);
+}
+
+TEST(a_job_and_a_loop_do_not_count_on_the_same_worker)
+{
+    for (int round = 0; round < 20; round++) {
+        pool workers;
+        pool_init(&workers, 2);
+        meeting all = {.job.run = meet_as_job};
+        pool_submit(&workers, &all.job);
+        pool_for(&workers, 2, 2, meet, &all);
+        pool_destroy(&workers);
+        assert_false(all.missed);
+    }
+}
+
+/* The pause outlasts the time that a caller waits before it sleeps. */
+static void mark_index(void *marks, size_t index)
+{
+    if (index == 3)
+        usleep(500);
+    ((int *)marks)[index]++;
+}
+
+/* Gives NULL if every loop had made each of its calls once when it returned. */
+static void *run_loops(void *workers)
+{
+    int marks[8] = {0};
+    for (int round = 1; round <= 100; round++) {
+        pool_for(workers, LENGTH(marks), 4, mark_index, marks);
+        for (size_t i = 0; i < LENGTH(marks); i++)
+            if (marks[i] != round)
+                return workers;
+    }
+    return NULL;
+}
+
+TEST(more_callers_than_there_are_seats_share_a_pool)
+{
+    pool workers;
+    pool_init(&workers, 5);
+    pthread_t callers[POOL_MAX_LOOPS + 2];
+    for (size_t i = 0; i < LENGTH(callers); i++)
+        assert_int_equal(pthread_create(&callers[i], NULL, run_loops, &workers), 0);
+    bool failed = false;
+    for (size_t i = 0; i < LENGTH(callers); i++) {
+        void *result;
+        pthread_join(callers[i], &result);
+        failed |= result != NULL;
+    }
+    pool_destroy(&workers);
+    assert_false(failed);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -95,6 +173,8 @@ int main(void)
         cmocka_unit_test(an_array_keeps_its_items_as_it_grows_in_an_arena),
         cmocka_unit_test(an_error_belongs_to_its_thread_until_it_is_raised),
         cmocka_unit_test(a_pool_runs_all_work_with_any_number_of_workers),
+        cmocka_unit_test(a_job_and_a_loop_do_not_count_on_the_same_worker),
+        cmocka_unit_test(more_callers_than_there_are_seats_share_a_pool),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
