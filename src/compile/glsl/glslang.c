@@ -10,15 +10,16 @@ enum {
     HIGHEST_SPIRV = 0x10500,
     FIRST_TOKEN_LINE = 3,
     MAX_REDEFINED = 32,
-    /* A shader with more depth or branches is compiled on a worker's stack, whose size is known. */
+    /* A shader with more depth or branches is compiled on a stack of its own. */
     SHALLOW = 64,
     FEW_BRANCHES = 256,
     LOOK_BACK = 256 /* How far before a message's token the one that it quotes may be. */
 };
 
+#define DEEP_STACK_SIZE (16 * MIB)
+
 /* Nothing here is in the compiler's arena, since no jump may pass over glslang's objects. */
 typedef struct glslang_job {
-    pool_job job;
     const char *code;
     uint32_t spirv_version;
     bool relaxed;
@@ -54,11 +55,11 @@ static void link_program(glslang_job *work, glslang_shader_t *shader, int messag
     glslang_program_delete(program);
 }
 
-static void run_glslang(pool_job *job)
+static void *run_glslang(void *user)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_glslang);
-    glslang_job *work = CONTAINER_OF(job, glslang_job, job);
+    glslang_job *work = user;
 
     /* spirv_check() holds the kernel to the real limits. */
     glslang_resource_t resources = *glslang_default_resource();
@@ -89,6 +90,7 @@ static void run_glslang(pool_job *job)
     if (parsed)
         link_program(work, shader, input.messages);
     glslang_shader_delete(shader);
+    return NULL;
 }
 
 /* glslang's C interface parses the output of its preprocessor, which has undone a string's escapes
@@ -202,15 +204,14 @@ static char *attempt(const glsl_shader *shader, uint32_t version, const shoal_en
 {
     uint64_t spirv_version = env->limits[SHOAL_LIMIT_SPIRV_VERSION] & ~UINT64_C(0xFF);
     glslang_job work = {
-        .job.run = run_glslang,
         .code = write_code(shader, version),
         .spirv_version = min_u64(max_u64(spirv_version, GLSLANG_TARGET_SPV_1_3), HIGHEST_SPIRV),
         .relaxed = shader->has_loose_uniforms,
     };
-    pool worker;
-    pool_init(&worker, shader->depth > SHALLOW || shader->branches > FEW_BRANCHES);
-    pool_submit(&worker, &work.job);
-    pool_destroy(&worker);
+    if (shader->depth <= SHALLOW && shader->branches <= FEW_BRANCHES)
+        run_glslang(&work);
+    else if (!run_on_stack(DEEP_STACK_SIZE, run_glslang, &work))
+        compiler_stop(shader->c, fail_no_memory());
 
     code->count = work.words.count / sizeof(uint32_t);
     code->words = adopt(shader->c, &work.words);
