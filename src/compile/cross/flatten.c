@@ -345,8 +345,7 @@ uint32_t ir_flatten_blocks(ir_module *m)
             continue;
         bool is_push = variable->args[0] == SpvStorageClassPushConstant;
         bool is_storage = ir_is_storage_block(m, variable);
-        if (!is_push && (ir_is_standard_layout(m, block, true) ||
-                         (is_storage && ir_is_standard_layout(m, block, false))))
+        if (!is_push && ir_is_standard_layout(layouts, block, !is_storage))
             continue;
         uint64_t size = ir_block_layout(layouts, block, false, &(shoal_features){0}).size;
         uint32_t vectors = is_storage ? 0 : (uint32_t)divide_up(size, 16);

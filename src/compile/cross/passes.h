@@ -16,9 +16,6 @@ static inline uint32_t ir_cast(ir_module *m, uint32_t type, uint32_t value)
     return ir_def(m, value)->type == type ? value : ir_emit(m, SpvOpBitcast, type, value);
 }
 
-/* packing.c: whether a block is laid out as std140, or else std430, would do it. */
-bool ir_is_standard_layout(ir_module *m, const ir_inst *block, bool std140);
-
 /* flatten.c: turns the push constants, and each block whose layout OpenGL's GLSL cannot declare,
  * into an array of words. Gives the length of the push constants in uvec4. */
 uint32_t ir_flatten_blocks(ir_module *m);

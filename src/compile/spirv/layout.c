@@ -1,5 +1,6 @@
 /* Memory layouts, and the device features that they need. The rules are those of "Offset and
- * Stride Assignment" in the Vulkan specification. */
+ * Stride Assignment" in the Vulkan specification. OpenGL's std430 and std140 (4.6, section 7.6.2.2)
+ * have the same alignments, and also put each part as early as it can go. */
 #include "compile/spirv/passes.h"
 
 enum { MAX_DEPTH = 256 };
@@ -10,7 +11,8 @@ typedef enum rule { BASE, EXTENDED, RULE_COUNT } rule;
 typedef struct shape {
     shoal_layout layout;
     uint64_t alignment[RULE_COUNT];
-    bool breaks[RULE_COUNT];
+    bool breaks[RULE_COUNT];  /* Vulkan's rule. */
+    bool departs[RULE_COUNT]; /* From OpenGL's. */
 } shape;
 
 struct ir_layouts {
@@ -26,12 +28,31 @@ static uint64_t vector_alignment(uint64_t scalar_size, uint32_t lanes)
     return scalar_size * (lanes == 3 ? 4 : lanes);
 }
 
-/* For a matrix or an array, whose parts are aligned as `part` says. */
-static void check_stride(shape *result, const uint64_t part[RULE_COUNT])
+static bool is_vector(const shoal_layout *layout)
+{
+    return layout->kind != SHOAL_LAYOUT_ARRAY && layout->columns == 1;
+}
+
+static uint64_t padded_size(ir_extent of)
+{
+    return multiply_sizes(divide_up(of.size, of.alignment), of.alignment);
+}
+
+/* Up to where the next part may start. */
+static uint64_t room_of(const shape *part, rule by)
+{
+    uint64_t size = part->layout.size;
+    return is_vector(&part->layout) ? size : padded_size((ir_extent){size, part->alignment[by]});
+}
+
+/* For a matrix or an array, whose parts have this size and these alignments. */
+static void check_stride(shape *result, uint64_t size, const uint64_t part[RULE_COUNT])
 {
     for (int by = 0; by < RULE_COUNT; by++) {
         result->alignment[by] = max_u64(part[by], by == EXTENDED ? 16 : 1);
         result->breaks[by] |= result->layout.stride % result->alignment[by] != 0;
+        result->departs[by] |=
+            result->layout.stride != padded_size((ir_extent){size, result->alignment[by]});
     }
 }
 
@@ -51,12 +72,13 @@ static shape numbers_shape(const ir_module *m, const ir_inst *type, const ir_mem
     uint32_t lanes = layout.row_major ? layout.columns : layout.rows;
     uint32_t vectors = layout.row_major ? layout.rows : layout.columns;
     layout.scalars = (uint64_t)lanes * vectors;
-    layout.size = (vectors - 1) * layout.stride + lanes * shoal_type_size(layout.type);
+    uint64_t vector_size = lanes * shoal_type_size(layout.type);
+    layout.size = (vectors - 1) * layout.stride + vector_size;
 
     uint64_t alignment = vector_alignment(shoal_type_size(layout.type), lanes);
     shape result = {layout, {alignment, alignment}};
     if (is_matrix)
-        check_stride(&result, (uint64_t[]){alignment, alignment});
+        check_stride(&result, vector_size, (uint64_t[]){alignment, alignment});
     return result;
 }
 
@@ -82,13 +104,8 @@ static shape array_shape(ir_layouts *all, const ir_inst *type, const ir_member *
         .length = length,
         .children = arena_copy(m->results, &element.layout, sizeof element.layout),
     };
-    check_stride(&result, element.alignment);
+    check_stride(&result, element.layout.size, element.alignment);
     return result;
-}
-
-static bool is_vector(const shoal_layout *layout)
-{
-    return layout->kind != SHOAL_LAYOUT_ARRAY && layout->columns == 1;
 }
 
 static bool is_misplaced(const shape *member, rule by)
@@ -124,6 +141,7 @@ static shape struct_shape(ir_layouts *all, const ir_inst *type)
     };
     shoal_layout *whole = &result.layout;
     shape previous = {0};
+    uint64_t ends[RULE_COUNT] = {0};
     for (uint32_t i = 0; i < type->count; i++) {
         shape member = shape_of(all, ir_part_type(m, type, i), &notes[i]);
         member.layout.name = arena_string(m->results, notes[i].name);
@@ -136,6 +154,9 @@ static shape struct_shape(ir_layouts *all, const ir_inst *type)
         for (int by = 0; by < RULE_COUNT; by++) {
             result.alignment[by] = max_u64(result.alignment[by], member.alignment[by]);
             result.breaks[by] |= member.breaks[by] || is_misplaced(&member, by);
+            uint64_t earliest = padded_size((ir_extent){ends[by], member.alignment[by]});
+            result.departs[by] |= member.departs[by] || members[i].offset != earliest;
+            ends[by] = add_sizes(members[i].offset, room_of(&member, by));
         }
         if (i > 0)
             check_neighbours(m, &result, &previous, &member);
@@ -184,18 +205,18 @@ shoal_layout ir_block_layout(ir_layouts *layouts, const ir_inst *block, bool is_
     return found.layout;
 }
 
-static uint64_t padded_size(ir_extent of)
-{
-    return multiply_sizes(divide_up(of.size, of.alignment), of.alignment);
-}
-
 ir_extent ir_standard_extent(ir_layouts *layouts, const ir_inst *type, const ir_member *member,
                              bool is_uniform)
 {
     shape found = shape_of(layouts, type, member);
-    ir_extent result = {found.layout.size, found.alignment[is_uniform ? EXTENDED : BASE]};
-    result.size = is_vector(&found.layout) ? result.size : padded_size(result);
-    return result;
+    rule by = is_uniform ? EXTENDED : BASE;
+    return (ir_extent){room_of(&found, by), found.alignment[by]};
+}
+
+bool ir_is_standard_layout(ir_layouts *layouts, const ir_inst *block, bool is_uniform)
+{
+    shape found = shape_of(layouts, block, &(ir_member){.name = ""});
+    return !found.departs[EXTENDED] || (!is_uniform && !found.departs[BASE]);
 }
 
 static void append_extent(ir_extent *whole, ir_extent part)

@@ -42,6 +42,9 @@ typedef struct ir_extent {
 ir_extent ir_standard_extent(ir_layouts *layouts, const ir_inst *type, const ir_member *member,
                              bool is_uniform);
 
+/* Whether a block is laid out just as std140 would do it, or for storage, as std430 would. */
+bool ir_is_standard_layout(ir_layouts *layouts, const ir_inst *block, bool is_uniform);
+
 /* The bytes of the workgroup variables in use. */
 uint64_t ir_shared_bytes(ir_module *m, const ir_use *uses);
 
