@@ -97,16 +97,12 @@ static uint32_t wide_integer_from(ir_module *m, uint32_t value, uint32_t integer
 static void expand_conversion(ir_module *m, ir_inst *inst)
 {
     const ir_inst *integer = ir_scalar_type(m, ir_def(m, inst->type));
-    uint32_t real = ir_scalar_type(m, ir_type_of(m, inst->args[0]))->id;
     uint32_t lanes = ir_lanes(ir_def(m, inst->type));
     uint32_t parts[4];
     if (integer->args[0] != 64)
         return;
-    for (uint32_t i = 0; i < lanes; i++) {
-        uint32_t lane =
-            lanes == 1 ? inst->args[0] : ir_emit(m, SpvOpCompositeExtract, real, inst->args[0], i);
-        parts[i] = wide_integer_from(m, lane, integer->id);
-    }
+    for (uint32_t i = 0; i < lanes; i++)
+        parts[i] = wide_integer_from(m, ir_lane(m, inst->args[0], i), integer->id);
     ir_rewrite(m, inst, lanes == 1 ? SpvOpCopyObject : SpvOpCompositeConstruct,
                (ir_words){parts, lanes});
 }

@@ -167,8 +167,7 @@ static void store(flattening *f, const place *to, uint32_t value)
     if (words == 2)
         value = ir_cast(m, ir_vector_type(m, u32, 2), value);
     for (uint32_t i = 0; i < words; i++) {
-        uint32_t word = words == 2 ? ir_emit(m, SpvOpCompositeExtract, u32, value, i) : value;
-        word = ir_cast(m, to->block->word, word);
+        uint32_t word = ir_cast(m, to->block->word, ir_lane(m, value, i));
         ir_emit(m, SpvOpStore, 0, word_pointer(f, to, i), word);
     }
 }
@@ -344,7 +343,7 @@ uint32_t ir_flatten_blocks(ir_module *m)
         if (block->op != SpvOpTypeStruct)
             continue;
         bool is_push = variable->args[0] == SpvStorageClassPushConstant;
-        bool is_storage = ir_is_storage_block(m, variable);
+        bool is_storage = ir_binding_kind(m, variable) == SHOAL_BINDING_STORAGE;
         if (!is_push && ir_is_standard_layout(layouts, block, !is_storage))
             continue;
         uint64_t size = ir_block_layout(layouts, block, false, &(shoal_features){0}).size;

@@ -43,7 +43,7 @@ static uint32_t split_lanes(ir_module *m, uint32_t value)
     uint32_t lanes = ir_lanes(type);
     uint32_t pairs[2];
     for (uint32_t i = 0; i < lanes; i++) {
-        uint32_t lane = lanes == 1 ? value : ir_emit(m, SpvOpCompositeExtract, wide->id, value, i);
+        uint32_t lane = ir_lane(m, value, i);
         pairs[i] = ir_cast(m, ir_vector_type(m, ir_u32_type(m), 2),
                            ir_cast(m, packed_type(m, wide), lane));
     }

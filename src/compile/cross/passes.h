@@ -4,18 +4,6 @@
 
 #include "compile/spirv/passes.h"
 
-static inline bool ir_is_storage_block(const ir_module *m, const ir_inst *variable)
-{
-    return variable->args[0] == SpvStorageClassStorageBuffer ||
-           ir_decoration(m, ir_binding_type(m, variable)->id, IR_WHOLE, SpvDecorationBufferBlock);
-}
-
-/* The value's bits as `type`, which it may have already. */
-static inline uint32_t ir_cast(ir_module *m, uint32_t type, uint32_t value)
-{
-    return ir_def(m, value)->type == type ? value : ir_emit(m, SpvOpBitcast, type, value);
-}
-
 /* flatten.c: turns the push constants, and each block whose layout OpenGL's GLSL cannot declare,
  * into an array of words. Gives the length of the push constants in uvec4. */
 uint32_t ir_flatten_blocks(ir_module *m);

@@ -316,14 +316,6 @@ static void check_insertion(checker *c, ir_inst *insert)
                IR_WORDS(select_value(m, at.inside, changed, args[VECTOR])));
 }
 
-static uint32_t lane_of(ir_module *m, uint32_t value, uint32_t lane)
-{
-    const ir_inst *type = ir_type_of(m, value);
-    return ir_lanes(type) == 1
-               ? value
-               : ir_emit(m, SpvOpCompositeExtract, ir_scalar_type(m, type)->id, value, lane);
-}
-
 /* `level` is 0 for a storage image, and `offset` where there is none. */
 static void require_texel(ir_module *m, place *at, uint32_t image, uint32_t level,
                           uint32_t coordinates, uint32_t offset)
@@ -341,10 +333,10 @@ static void require_texel(ir_module *m, place *at, uint32_t image, uint32_t leve
                                   ir_vector_type(m, word, lanes[shape][0]),
                                   (ir_words){(uint32_t[]){image, level}, level ? 2 : 1});
     for (uint32_t i = 0; i < lanes[shape][1]; i++) {
-        uint32_t index = index_as_word(m, lane_of(m, coordinates, i));
+        uint32_t index = index_as_word(m, ir_lane(m, coordinates, i));
         if (offset && i < ir_lanes(ir_type_of(m, offset)))
-            index = ir_emit(m, SpvOpIAdd, word, index, index_as_word(m, lane_of(m, offset, i)));
-        uint32_t limit = i < lanes[shape][0] ? lane_of(m, size, i) : ir_u32(m, 1);
+            index = ir_emit(m, SpvOpIAdd, word, index, index_as_word(m, ir_lane(m, offset, i)));
+        uint32_t limit = i < lanes[shape][0] ? ir_lane(m, size, i) : ir_u32(m, 1);
         if (i == 2 && shape >= SHOAL_SHAPE_CUBE)
             limit = ir_emit(m, SpvOpIMul, word, limit, ir_u32(m, 6));
         require_below(m, at, index, limit);

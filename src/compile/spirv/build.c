@@ -122,6 +122,19 @@ uint32_t ir_glsl_set(ir_module *m)
     return ir_insert(m, IR_IMPORTS, NULL, SpvOpExtInstImport, 0, ir_new_id(m), name)->id;
 }
 
+uint32_t ir_cast(ir_module *m, uint32_t type, uint32_t value)
+{
+    return ir_def(m, value)->type == type ? value : ir_emit(m, SpvOpBitcast, type, value);
+}
+
+uint32_t ir_lane(ir_module *m, uint32_t value, uint32_t lane)
+{
+    const ir_inst *type = ir_type_of(m, value);
+    return ir_lanes(type) == 1
+               ? value
+               : ir_emit(m, SpvOpCompositeExtract, ir_scalar_type(m, type)->id, value, lane);
+}
+
 uint32_t ir_load(ir_module *m, uint32_t pointer)
 {
     return ir_emit(m, SpvOpLoad, ir_pointee(m, pointer)->id, pointer);

@@ -38,6 +38,12 @@ uint32_t ir_glsl_set(ir_module *m);
 #define ir_emit_glsl(m, op, type, ...) \
     ir_emit(m, SpvOpExtInst, type, ir_glsl_set(m), op, __VA_ARGS__)
 
+/* The value's bits as `type`, which it may have already. */
+uint32_t ir_cast(ir_module *m, uint32_t type, uint32_t value);
+
+/* One component of a vector. A scalar is its own. */
+uint32_t ir_lane(ir_module *m, uint32_t value, uint32_t lane);
+
 uint32_t ir_load(ir_module *m, uint32_t pointer);
 
 /* A pointer to one part of what `pointer` points to. `index` is an id. */

@@ -25,7 +25,7 @@ static uint32_t whole_grid_value(ir_module *m, uint32_t piece, SpvBuiltIn built_
     uint32_t value = ir_load(m, ir_part_pointer(m, piece, ir_u32(m, member)));
     uint32_t vector = ir_def(m, value)->type;
     if (built_in == SpvBuiltInNumWorkgroups)
-        return type == vector ? value : ir_emit(m, SpvOpBitcast, type, value);
+        return ir_cast(m, type, value);
 
     if (built_in == SpvBuiltInGlobalInvocationId) {
         uint32_t size[3];

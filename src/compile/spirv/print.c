@@ -171,11 +171,8 @@ static word_list message_words(ir_module *m, const ir_inst *call, uint32_t numbe
     add_scalar(m, &words, ir_u32(m, number));
     for (uint32_t i = FIRST_VALUE; i < call->count; i++) {
         uint32_t value = widen(m, call->args[i]);
-        const ir_inst *type = ir_type_of(m, value);
-        if (type->op != SpvOpTypeVector)
-            add_scalar(m, &words, value);
-        for (uint32_t lane = 0; type->op == SpvOpTypeVector && lane < ir_lanes(type); lane++)
-            add_scalar(m, &words, ir_emit(m, SpvOpCompositeExtract, type->args[0], value, lane));
+        for (uint32_t lane = 0; lane < ir_lanes(ir_type_of(m, value)); lane++)
+            add_scalar(m, &words, ir_lane(m, value, lane));
     }
     return words;
 }

@@ -218,9 +218,7 @@ void narrow_blocks(narrower *n)
         const ir_inst *type = ir_pointee(m, variable->id);
         if (!n->holds_f64[type->id])
             continue;
-        bool is_uniform =
-            variable->args[0] == SpvStorageClassUniform &&
-            !ir_decoration(m, ir_binding_type(m, variable)->id, IR_WHOLE, SpvDecorationBufferBlock);
+        bool is_uniform = ir_binding_kind(m, variable) == SHOAL_BINDING_UNIFORM;
         r.places[variable->id] = (place){type, variable->id, .is_uniform = is_uniform};
         uint32_t stored = narrow_stored_type(n, type, &(ir_member){.name = ""}, is_uniform);
         variable->type = ir_pointer_type(m, variable->args[0], stored);

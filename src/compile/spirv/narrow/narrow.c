@@ -41,11 +41,6 @@ static const bool *find_f64_types(narrower *n)
     return holds;
 }
 
-static uint32_t bitcast(ir_module *m, uint32_t type, uint32_t value)
-{
-    return ir_def(m, value)->type == type ? value : ir_emit(m, SpvOpBitcast, type, value);
-}
-
 static bool is_f64(const ir_module *m, const ir_inst *type)
 {
     return ir_shoal_type(ir_scalar_type(m, type)) == SHOAL_F64;
@@ -61,8 +56,8 @@ static void rewrite_bits(narrower *n, ir_inst *inst, uint32_t operand)
         return;
     if (ir_lanes(is_f64(m, from) ? from : to) > 1)
         narrow_refuse(n, "a cast of the bits of an f64 vector");
-    uint32_t value = is_f64(m, from) ? bitcast(m, to->id, narrow_encode(n, operand))
-                                     : narrow_decode(n, bitcast(m, n->pair, operand));
+    uint32_t value = is_f64(m, from) ? ir_cast(m, to->id, narrow_encode(n, operand))
+                                     : narrow_decode(n, ir_cast(m, n->pair, operand));
     ir_rewrite(m, inst, SpvOpCopyObject, IR_WORDS(value));
 }
 
