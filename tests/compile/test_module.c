@@ -63,6 +63,26 @@ TEST(errors_have_an_exact_column)
     }
 }
 
+TEST(a_character_that_glsl_lacks_is_named)
+{
+    static const struct {
+        const char *name;
+        const char *message;
+    } cases[] = {
+        {"x\u00A0", "unexpected character U+00A0"},
+        {"x\u00E9", "unexpected character U+00E9"},
+        {"x\x1A", "unexpected character U+001A"},
+        {"x$", "unexpected character `$`"},
+        {"x\xE9", "not valid UTF-8"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        const char *source = format(GLSL_OUT "int %s;\nvoid main() {}", cases[i].name);
+        assert_refused(SHOAL_ERROR_COMPILE, cases[i].message,
+                       compile_status(.label = "k", .source = source));
+        assert_error_at("k", 4, 6);
+    }
+}
+
 TEST(a_line_directive_renames_the_place)
 {
     assert_refused(SHOAL_ERROR_COMPILE, "int a = b;",
@@ -275,6 +295,7 @@ int main(void)
         SCRATCH_TEST(a_modules_spirv_compiles_to_the_same_module),
         SCRATCH_TEST(a_wrong_descriptor_is_refused),
         SCRATCH_TEST(errors_have_an_exact_column),
+        SCRATCH_TEST(a_character_that_glsl_lacks_is_named),
         SCRATCH_TEST(a_line_directive_renames_the_place),
         SCRATCH_TEST(an_error_about_the_whole_source_has_no_line),
         SCRATCH_TEST(warnings_stay_with_the_module_even_from_disk),

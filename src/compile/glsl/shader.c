@@ -1,5 +1,7 @@
 #include "compile/glsl/shader.h"
 
+#include "compile/characters.h"
+
 enum { MAX_BRACKETS = 1000, MAX_DEPTH = 10000, MAX_MEMBERS = 65536 };
 
 /* glslang and the validator take some 500 bytes for each, and end the process if memory runs out.
@@ -71,6 +73,16 @@ static pp_token read_directive(arena *memory, pp_token hash, const char **cursor
     return (pp_token){joined, (uint32_t)strlen(joined), PP_NEWLINE};
 }
 
+/* glslang reads a character that GLSL lacks as the words "<bad token>", and complains of those. */
+static void check_characters(const glsl_shader *shader, pp_token token)
+{
+    for (const char *at = token.text; at < token.text + token.length; at++)
+        if (*at < ' ' || *at > '~' || strchr("$'@\\`", *at))
+            compiler_fail(shader->c, SHOAL_ERROR_COMPILE, shader->code,
+                          (size_t)(at - shader->code->text), "%s",
+                          unexpected_character(&shader->c->memory, at));
+}
+
 static void read_tokens(glsl_shader *shader)
 {
     arena *memory = &shader->c->memory;
@@ -88,6 +100,8 @@ static void read_tokens(glsl_shader *shader)
                 compiler_fail(shader->c, SHOAL_ERROR_COMPILE, code, offset,
                               "a directive must start its line");
             token = read_directive(memory, token, &cursor);
+        } else if (token.kind != PP_STRING && token.kind != PP_NEWLINE) {
+            check_characters(shader, token);
         }
         line_start = token.kind == PP_NEWLINE;
         ended = token.kind == PP_END;

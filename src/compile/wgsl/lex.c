@@ -1,4 +1,5 @@
 /* Text to tokens, with template lists told from comparisons ("Template Lists"). */
+#include "compile/characters.h"
 #include "compile/comment.h"
 #include "compile/wgsl/compiler.h"
 #include "compile/wgsl/names.h"
@@ -53,28 +54,11 @@ static bool is_ascii(char byte)
     return (unsigned char)byte < 0x80;
 }
 
-/* The length of the sequence that starts with a byte past ASCII, or 0 if it is not UTF-8. */
-static unsigned decode(const char *at, uint32_t *code_point)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    unsigned lead = (unsigned char)*at;
-    if (lead < 0xC0 || lead > 0xF4)
-        return 0;
-    unsigned length = 2U + (lead >= 0xE0) + (lead >= 0xF0);
-    *code_point = lead & 0x7FU >> length;
-    for (unsigned i = 1; i < length; i++) {
-        if ((at[i] & 0xC0) != 0x80)
-            return 0;
-        *code_point = *code_point << 6 | (at[i] & 0x3F);
-    }
-    return *code_point >= least[length] ? length : 0;
-}
-
 /* The length of the blank past ASCII at `at`, or 0. Only some of them end a line. */
 static unsigned wide_blank(const char *at, bool line_break)
 {
     uint32_t code = 0;
-    unsigned length = decode(at, &code);
+    unsigned length = utf8_decode(at, &code);
     bool blank = code == 0x85 || code == 0x2028 || code == 0x2029 ||
                  (!line_break && (code == 0x200E || code == 0x200F));
     return blank ? length : 0;
@@ -116,13 +100,7 @@ static const char *skip_blanks(const lexer *l, const char *at)
 
 static _Noreturn void reject_character(const lexer *l, const char *at)
 {
-    uint32_t code = (unsigned char)*at;
-    unsigned length = is_ascii(*at) ? 1 : decode(at, &code);
-    if (!length)
-        reject(l->c, span_of(l, at, 1), "the text is not valid UTF-8");
-    if (code > ' ' && code < 0x7F)
-        reject(l->c, span_of(l, at, 1), "unexpected character `%c`", *at);
-    reject(l->c, span_of(l, at, length), "unexpected character U+%04X", code);
+    reject(l->c, span_of(l, at, 1), "%s", unexpected_character(l->c->memory, at));
 }
 
 static identifier *lex_word(lexer *l)
@@ -133,7 +111,7 @@ static identifier *lex_word(lexer *l)
         while (ascii_classes[(unsigned char)*at])
             at++;
         uint32_t code = 0;
-        unsigned length = is_ascii(*at) ? 0 : decode(at, &code);
+        unsigned length = is_ascii(*at) ? 0 : utf8_decode(at, &code);
         if (!length || unicode_name_class(code) < (at == start ? NAME_STARTS : NAME_CONTINUES))
             break;
         at += length;
