@@ -12,7 +12,7 @@ static const struct {
     [OPTION_THREADS] = {"--threads", "X[,Y[,Z]]",
                         "the grid in threads, rounded up to whole groups"},
     [OPTION_GROUPS] = {"--groups", "X[,Y[,Z]]", "the grid in workgroups"},
-    [OPTION_OUT] = {"--out", "NAME=FILE", "save a buffer as FILE.npy or FILE.bin", true},
+    [OPTION_OUT] = {"--out", "NAME=FILE", "save a buffer or an image as .npy, .bin or .png", true},
     [OPTION_PRINT] = {"--print", "NAME", "write a buffer's numbers to standard output", true},
     [OPTION_REPEAT] = {"--repeat", "N", "dispatch N times, and give the times on standard error"},
     [OPTION_TRACE] = {"--trace", "FILE.json", "save a Chrome trace, which Perfetto opens"},
