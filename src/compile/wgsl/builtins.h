@@ -46,7 +46,6 @@ typedef enum builtin_class {
  * Results:  v  a texel   4  four channels   f  f32   d  the dimensions   u  u32   -  none */
 
 #define SET_ATOMIC_INT (SET_INT32 | SET_INT64)
-#define SET_RUNTIME_FLOAT (SET_FLOAT & ~SET_ABSTRACT)
 #define SET_RUNTIME_NUMBER (SET_NUMBER & ~SET_ABSTRACT)
 #define TEXTURE_FLAT (TEXTURE_1D | TEXTURE_2D | TEXTURE_2D_ARRAY | TEXTURE_3D)
 #define TEXTURE_FACES (TEXTURE_2D | TEXTURE_2D_ARRAY | TEXTURE_CUBIC)
