@@ -22,6 +22,13 @@ static bool parse_path(request *r, PyObject *object, const char **path)
            (*path = PyBytes_AsString(bytes));
 }
 
+static PyObject *list_of_folders(PyObject *given)
+{
+    if (PyUnicode_Check(given))
+        return PyErr_Format(PyExc_TypeError, "`include_paths` takes a list of folders, not a str");
+    return PySequence_List(given);
+}
+
 static bool parse_include_path(request *r, PyObject *item, void *entry)
 {
     return parse_path(r, item, entry);
@@ -118,7 +125,7 @@ static device_object *parse_request(request *r, PyObject *args, PyObject *keywor
               PARSE_LIST(r, defines, PyMapping_Items, define) &&
               PARSE_LIST(r, constants, PyMapping_Items, constant) &&
               PARSE_LIST(r, snippets, PyMapping_Items, snippet) &&
-              PARSE_LIST(r, folders, PySequence_List, include_path);
+              PARSE_LIST(r, folders, list_of_folders, include_path);
     desc->unchecked = unchecked;
     desc->narrow_f64 = narrow_f64;
     desc->subgroup_size = (uint32_t)subgroup_size;

@@ -146,3 +146,8 @@ def test_devices_are_listed_chosen_and_kept_apart(add):
         add(1, data=shoal.zeros(1, np.uint32, device=other), k=1)
     with pytest.raises(shoal.NoDeviceError):
         shoal.Device(f"{info.backend}:no such card")
+
+
+def test_one_folder_is_not_taken_for_a_list_of_its_letters(tmp_path):
+    with pytest.raises(TypeError, match="list of folders"):
+        shoal.Kernel("void main() {}", include_paths=str(tmp_path))
