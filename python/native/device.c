@@ -107,7 +107,8 @@ bool device_read(device_object *self, shoal_view from, void *data)
     return true;
 }
 
-/* Takes over the reference to `device`. */
+/* Takes over the reference to `device`. It keeps the GIL, or two threads could each wrap the
+ * default device, and one of them would get the other's messages. */
 static device_object *wrap_device(shoal_device *device)
 {
     device_object *self = (device_object *)PyType_GenericAlloc(device_type, 0);
@@ -119,7 +120,7 @@ static device_object *wrap_device(shoal_device *device)
     self->stream = shoal_device_stream(device);
     pthread_mutex_init(&self->printed_lock, NULL);
     shoal_printer printer = {keep_message, count_dropped, self};
-    if (!CALL(shoal_stream_set_printer(self->stream, &printer)))
+    if (!succeeded(shoal_stream_set_printer(self->stream, &printer)))
         Py_CLEAR(self);
     return self;
 }

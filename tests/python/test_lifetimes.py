@@ -1,5 +1,6 @@
 import gc
 import signal
+import subprocess
 import sys
 import threading
 from contextlib import suppress
@@ -57,6 +58,20 @@ def test_threads_share_a_kernel_and_an_array(add):
     for thread in threads:
         thread.join()
     assert data.item() == 200
+
+
+def test_threads_that_open_the_default_device_together_get_one_object():
+    # The busy main thread makes the others queue for the GIL.
+    program = """
+import concurrent.futures, shoal
+with concurrent.futures.ThreadPoolExecutor(8) as threads:
+    opening = [threads.submit(shoal.default_device) for _ in range(8)]
+    while not all(future.done() for future in opening):
+        pass
+assert {future.result() for future in opening} == {shoal.default_device()}
+"""
+    for _ in range(10):
+        subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_a_slice_keeps_its_memory_and_its_device():
