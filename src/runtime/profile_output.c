@@ -1,4 +1,5 @@
 /* A profiler's measurements as figures, as a table and as a trace. */
+#include "compile/characters.h"
 #include "runtime/profiler.h"
 
 #include "runtime/stream.h"
@@ -116,14 +117,19 @@ void shoal_profile_destroy(shoal_profile *public)
 
 enum { HOST_PROCESS = 1, DEVICE_PROCESS = 2 };
 
-/* The inside of a JSON string. */
+/* The inside of a JSON string. A byte that is not UTF-8, as in a file's name, stands for its
+ * character in Latin-1. */
 static void print_escaped(text *to, const char *string)
 {
-    for (const unsigned char *at = (const unsigned char *)string; *at; at++) {
-        if (*at < ' ' || *at == '"' || *at == '\\')
-            text_printf(to, "\\u%04x", *at);
+    for (const char *at = string; *at;) {
+        unsigned char byte = (unsigned char)*at;
+        bool is_special = byte < ' ' || byte == '"' || byte == '\\';
+        unsigned length = byte < 0x80 ? !is_special : utf8_decode(at, &(uint32_t){0});
+        if (length)
+            text_append(to, at, length);
         else
-            text_append(to, at, 1);
+            text_printf(to, "\\u%04x", byte);
+        at += max_u64(length, 1);
     }
 }
 

@@ -150,7 +150,8 @@ TEST(a_trace_has_the_host_and_the_device)
 {
     shoal_view data = U32S(0);
     uint32_t value = 1;
-    shoal_kernel *kernel = make_kernel(&(shoal_kernel_desc){"say \"hi\"\n", ADD_KERNEL});
+    shoal_kernel *kernel =
+        make_kernel(&(shoal_kernel_desc){"say \"hi\"\n\xc3\xa9\xe9", ADD_KERNEL});
     assert_ok(shoal_write(stream, data, &value, sizeof value));
     assert_ok(add(stream, kernel, data, 1));
     assert_ok(shoal_read(stream, data, &value));
@@ -159,7 +160,8 @@ TEST(a_trace_has_the_host_and_the_device)
     FILE *file = fmemopen(trace, sizeof trace, "w");
     assert_ok(shoal_profiler_write_trace(stream, file));
     assert_int_equal(fclose(file), 0);
-    assert_contains(trace, "\"pid\":2,\"tid\":0,\"name\":\"say \\u0022hi\\u0022\\u000a\"");
+    assert_contains(trace,
+                    "\"pid\":2,\"tid\":0,\"name\":\"say \\u0022hi\\u0022\\u000a\xc3\xa9\\u00e9\"");
     assert_contains(trace, "\"name\":\"compile say ");
     assert_contains(trace, "\"name\":\"write unnamed\"");
     assert_contains(trace, "\"name\":\"read unnamed\"");
