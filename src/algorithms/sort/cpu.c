@@ -174,7 +174,7 @@ static void split_bucket(bucket of, uint64_t varying, crew threads)
     state.parts = threads.count <= 1 ? 1 : (size_t)threads.count * PARTS_PER_THREAD;
     state.each = divide_up(length, state.parts);
     state.longest_shared =
-        threads.count == 1 ? length : max_u64(length / 2 / threads.count, 8ULL * TILE);
+        threads.count <= 1 ? length : max_u64(length / 2 / threads.count, 8ULL * TILE);
     crew_for(threads, state.parts, count_part, &state);
     counts_to_places(&state);
     crew_for(threads, state.parts, scatter_part, &state);
