@@ -9,8 +9,9 @@
  * several times as fast, which from this size on is worth compiling one. */
 #define LEAST_FOR_KERNEL (4 * MIB)
 
-/* NVIDIA's OpenGL driver fills a buffer at only 31 GB/s. */
-#define LEAST_FOR_OPENGL_FILL (128 * KIB)
+/* Some fills are slower still: those of more than one word, which are made of copies, and any by
+ * NVIDIA's OpenGL driver, at 31 GB/s. */
+#define LEAST_FOR_SLOW_FILL (128 * KIB)
 
 /* The elements that a workgroup of copy.glsl or fill.glsl stores, and the widest one's bytes. */
 enum { GROUP_ELEMENTS = 128 * 4, WIDEST = 16 };
@@ -157,25 +158,22 @@ static shoal_status fill_by_kernel(shoal_stream *stream, shoal_view to, fill_pat
 }
 
 /* Vulkan's own fill is quick enough that creating a buffer need not wait for a compile. */
-static bool fills_by_kernel(const shoal_stream *stream, shoal_view to)
+static bool fills_by_kernel(const shoal_stream *stream, shoal_view to, fill_pattern pattern)
 {
-    bool creates = stream == stream->device->setup_stream;
-    switch (stream->device->info.backend) {
-    case SHOAL_BACKEND_VULKAN:
-        return !creates && suits_kernel(to, LEAST_FOR_KERNEL);
-    case SHOAL_BACKEND_GL:
-    case SHOAL_BACKEND_GLES:
-        return suits_kernel(to, creates ? LEAST_FOR_KERNEL : LEAST_FOR_OPENGL_FILL);
-    default:
+    shoal_backend api = stream->device->info.backend;
+    if (api == SHOAL_BACKEND_CPU)
         return false;
-    }
+    if (stream == stream->device->setup_stream)
+        return api != SHOAL_BACKEND_VULKAN && suits_kernel(to, LEAST_FOR_KERNEL);
+    bool is_quick = api == SHOAL_BACKEND_VULKAN && is_one_word(pattern);
+    return suits_kernel(to, is_quick ? LEAST_FOR_KERNEL : LEAST_FOR_SLOW_FILL);
 }
 
 /* A kernel stores aligned patterns, and a driver one aligned word. The rest is copied in. */
 static shoal_status fill_on_device(shoal_stream *stream, shoal_view to, fill_pattern pattern)
 {
     allocation *storage = to.buffer->storage;
-    bool by_kernel = fills_by_kernel(stream, to);
+    bool by_kernel = fills_by_kernel(stream, to, pattern);
     uint64_t width = by_kernel ? WIDEST : 4;
     uint64_t end = to.offset + to.length;
     uint64_t middle = align_up(to.offset, width);
