@@ -207,6 +207,22 @@ TEST(frequent_signed_keys_are_sorted_in_descending_order)
     assert_holds(stream, view, sorted);
 }
 
+TEST(a_short_sort_has_a_tile_for_each_thread)
+{
+    enum { STRIDE = 7919 };
+    static const size_t lengths[] = {32767, 32768, 40001, 65536, 131075};
+    for (size_t n = 0; n < LENGTH(lengths); n++) {
+        for (size_t i = 0; i < lengths[n]; i++) {
+            given[i] = i * STRIDE % lengths[n];
+            expected[i] = i;
+        }
+        shoal_stream *stream = shoal_device_stream(devices[2]);
+        shoal_view keys = shoal_slice(view_on(2, 0, SHOAL_U64, given), 0, lengths[n]);
+        assert_ok(shoal_sort(stream, &(shoal_sort_desc){keys}));
+        assert_holds(stream, keys, expected);
+    }
+}
+
 TEST(many_short_segments_are_summed_and_each_offset_is_checked)
 {
     uint32_t *offsets = (uint32_t *)given;
@@ -243,6 +259,7 @@ int main(void)
         cmocka_unit_test(a_scan_too_long_for_the_caches_is_right_at_any_alignment),
         cmocka_unit_test(long_sorts_are_stable_however_their_keys_are_spread),
         cmocka_unit_test(frequent_signed_keys_are_sorted_in_descending_order),
+        cmocka_unit_test(a_short_sort_has_a_tile_for_each_thread),
         cmocka_unit_test(many_short_segments_are_summed_and_each_offset_is_checked),
     };
     return cmocka_run_group_tests(tests, open_devices, close_devices);

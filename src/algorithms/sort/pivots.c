@@ -11,6 +11,9 @@ enum { MOST_BUCKETS = 256, BUCKETS_PER_THREAD = 8, SAMPLES_PER_BUCKET = 16 };
 /* With shorter buckets, sampling and gathering cost more than the better balance saves. */
 enum { LEAST_BUCKET = 2048 };
 
+/* One thread sorts fewer keys than this before several can pass them between their caches. */
+enum { LEAST_SHARED = 1 << 15 };
+
 typedef struct sample_sort {
     const sorter *sort;
     portion keys;
@@ -144,7 +147,7 @@ static void finish_bucket(void *user, size_t bucket)
 
 void sort_by_pivots(const sorter *sort, portion keys, crew threads)
 {
-    if (threads.count == 1) {
+    if (threads.count == 1 || keys.length < LEAST_SHARED) {
         sort_items out = items_at(sort, sort->out, keys.start);
         sort->loops->encode(&sort->work->rules, items_at(sort, sort->in, keys.start), out, 0,
                             keys.length);
