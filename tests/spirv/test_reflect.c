@@ -405,6 +405,19 @@ TEST(an_integer_type_is_signed_or_unsigned)
                    module_status(shoal_env_widest(), SPIRV_SOURCE(code)));
 }
 
+TEST(too_many_branches_are_refused_before_the_validator_sees_them)
+{
+    enum { BRANCHES = 16385, HEADER = 5, SELECTION_MERGE = 3 << 16 | 247 };
+    static uint32_t words[HEADER + 3 * BRANCHES] = {0x07230203, 0x10000, 0, 1};
+    for (size_t i = 0; i < BRANCHES; i++)
+        words[HEADER + 3 * i] = SELECTION_MERGE;
+    const shoal_env *env = shoal_env_widest();
+    assert_refused(SHOAL_ERROR_LIMIT, "16385 branches",
+                   module_status(env, .source = words, .source_size = sizeof words));
+    assert_refused(SHOAL_ERROR_COMPILE, "not valid",
+                   module_status(env, .source = words, .source_size = sizeof words - 12));
+}
+
 TEST(a_texture_takes_no_atomics)
 {
     spirv_code code = assemble(
@@ -439,6 +452,7 @@ int main(void)
         MODULE_TEST(features_come_from_capabilities_instructions_and_layouts),
         MODULE_TEST(a_kernel_past_a_limit_is_refused_with_the_need_and_the_limit),
         MODULE_TEST(an_integer_type_is_signed_or_unsigned),
+        MODULE_TEST(too_many_branches_are_refused_before_the_validator_sees_them),
         MODULE_TEST(a_texture_takes_no_atomics),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "compile/cross/passes.h"
+#include "compile/spirv/spirv.h"
 
 #include <spirv_cross_c.h>
 
@@ -12,7 +13,7 @@
 
 /* SPIRV-Cross recurses once for each call, branch and loop, even where they only follow one
  * another. A step takes about 5 KiB of stack in version 2021.01. */
-enum { MAX_BRANCHES = 16384, SHALLOW_STEPS = 32, STACK_PER_STEP = 16 * KIB };
+enum { SHALLOW_STEPS = 32, STACK_PER_STEP = 16 * KIB };
 
 /* A variable that the program binds. */
 typedef struct resource {
@@ -212,23 +213,17 @@ static void *run_compiler(void *user)
 
 static shoal_status compile(spvc_context context, spirv_code code, writing work)
 {
-    size_t functions = 0, branches = 0, most = 0;
-    spirv_for_each (words, code) {
-        SpvOp op = words[0] & SpvOpCodeMask;
-        functions += op == SpvOpFunction;
-        branches += op == SpvOpSelectionMerge || op == SpvOpLoopMerge;
-        most = max_u64(most, branches);
-        branches = op == SpvOpFunctionEnd ? 0 : branches;
-    }
-    if (most > MAX_BRANCHES)
+    spirv_census found = spirv_count_branches(code);
+    size_t steps = found.functions + found.most_branches;
+    if (found.most_branches > SPIRV_MAX_BRANCHES)
         return fail(
             SHOAL_ERROR_LIMIT,
             "a function has %zu branches and loops, counting bounds checks, but the limit for "
             "OpenGL is %d",
-            most, MAX_BRANCHES);
-    if (functions + most <= SHALLOW_STEPS)
+            found.most_branches, SPIRV_MAX_BRANCHES);
+    if (steps <= SHALLOW_STEPS)
         run_compiler(&work);
-    else if (!run_on_stack(MIB + (functions + most) * STACK_PER_STEP, run_compiler, &work))
+    else if (!run_on_stack(MIB + steps * STACK_PER_STEP, run_compiler, &work))
         return fail_no_memory();
     return check(context, work.result);
 }

@@ -1,5 +1,7 @@
 #include "compile/glsl/shader.h"
 
+#include "compile/spirv/spirv.h"
+
 #include "compile/characters.h"
 
 enum { MAX_BRACKETS = 1000, MAX_DEPTH = 10000, MAX_MEMBERS = 65536 };
@@ -7,10 +9,6 @@ enum { MAX_BRACKETS = 1000, MAX_DEPTH = 10000, MAX_MEMBERS = 65536 };
 /* glslang and the validator take some 500 bytes for each, and end the process if memory runs out.
  */
 enum { MAX_TOKENS = 1 << 21 };
-
-/* In one function. glslang recurses once for each, even where they only follow one another, and the
- * validator's time grows with the square of their number. */
-enum { MAX_BRANCHES = 16384 };
 
 /* The text between a pair of brackets, as far as it has been read. */
 typedef struct level {
@@ -181,10 +179,10 @@ static void count_branches(glsl_shader *shader)
         if (!pp_is_among(tokens[i], "if for while switch case ? && || "))
             continue;
         shader->branches = max_u64(shader->branches, i < body_end ? ++inside : ++outside);
-        if (shader->branches > MAX_BRANCHES)
+        if (shader->branches > SPIRV_MAX_BRANCHES)
             compiler_fail(shader->c, SHOAL_ERROR_LIMIT, shader->code, shader->offsets[i],
                           "a function has more than the limit of %d branches and loops",
-                          MAX_BRANCHES);
+                          SPIRV_MAX_BRANCHES);
     }
 }
 

@@ -21,6 +21,18 @@ shoal_status spirv_mend(arena *memory, spirv_code code, spirv_code *result);
 shoal_status spirv_validate(arena *memory, const void *bytes, size_t size, const shoal_env *env,
                             spirv_code *result);
 
+/* The most branches and loops in one function. glslang and SPIRV-Cross recurse once for each, even
+ * where they only follow one another, and the validator's time grows with their square. */
+enum { SPIRV_MAX_BRANCHES = 16384 };
+
+typedef struct spirv_census {
+    size_t functions;
+    size_t most_branches; /* In any one of them. */
+} spirv_census;
+
+/* The code need not be valid. */
+spirv_census spirv_count_branches(spirv_code code);
+
 /* Refuses code of a newer version than `env` takes. */
 shoal_status spirv_check_version(spirv_code code, const shoal_env *env);
 

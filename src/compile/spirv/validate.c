@@ -29,6 +29,21 @@ shoal_status spirv_check_version(spirv_code code, const shoal_env *env)
     return SHOAL_OK;
 }
 
+spirv_census spirv_count_branches(spirv_code code)
+{
+    spirv_census found = {0};
+    size_t branches = 0;
+    for (size_t at = IR_HEADER_WORDS; at < code.count && code.words[at] >> SpvWordCountShift;
+         at += code.words[at] >> SpvWordCountShift) {
+        SpvOp op = code.words[at] & SpvOpCodeMask;
+        found.functions += op == SpvOpFunction;
+        branches += op == SpvOpSelectionMerge || op == SpvOpLoopMerge;
+        found.most_branches = max_u64(found.most_branches, branches);
+        branches = op == SpvOpFunctionEnd ? 0 : branches;
+    }
+    return found;
+}
+
 static spv_target_env target_of(const shoal_env *env)
 {
     uint64_t version = env->limits[SHOAL_LIMIT_SPIRV_VERSION];
@@ -103,6 +118,10 @@ shoal_status spirv_validate(arena *memory, const void *bytes, size_t size, const
 
     forget_new_language(words, code.count);
     TRY(spirv_check_version(code, env));
+    size_t branches = spirv_count_branches(code).most_branches;
+    if (branches > SPIRV_MAX_BRANCHES)
+        return fail(SHOAL_ERROR_LIMIT, "a function has %zu branches and loops, but the limit is %d",
+                    branches, SPIRV_MAX_BRANCHES);
     TRY(run_validator(code, env));
     TRY(check_what_is_left(code));
     *result = code;
