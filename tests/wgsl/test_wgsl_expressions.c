@@ -141,6 +141,9 @@ TEST(integer_built_ins_compute)
     assert_checks_both_ways("", WGSL(
         check(abs(i(-3)) == 3 && abs(i(-2147483648)) == -2147483648 && abs(u(0xF0000000)) > 0);
         check(sign(i(-9)) == -1 && sign(i(0)) == 0 && sign(i(9)) == 1);
+        check(clamp(i(-9), -1, 1) == -1 && clamp(i(-9), -2, 1) == -2 && clamp(i(9), -1, 2) == 2);
+        check(all(clamp(vec3(i(-9), i(0), i(9)), vec3(-1), vec3(1)) == vec3(-1, 0, 1)));
+        check(all(clamp(vec2(i(0), i(-9)), vec2(-1, -2), vec2(1)) == vec2(0, -2)));
         check(min(i(-1), 1) == -1 && min(u(0xFFFFFFFF), 1) == 1 && max(i(-1), 1) == 1);
         check(clamp(i(-9), -2, 3) == -2 && clamp(u(9), u(2), 3) == 3 && clamp(u(2), 1, 3) == 2);
         check(dot(vec3(i(1), -2, 3), vec3(4, 5, 6)) == 12 && dot(vec2(u(2), 3), vec2(4, 5)) == 23);

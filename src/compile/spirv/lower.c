@@ -61,6 +61,8 @@ static void lower(ir_module *m, void *context)
     fix_group_size(m, group_size);
     if (job->options->unroll)
         ir_unroll_loops(m);
+    if (job->options->spell_out_signs)
+        ir_spell_out_signs(m);
     if (job->options->check_bounds)
         ir_check_bounds(m, job->env, uses, group_size);
     if (job->reports) {

@@ -42,6 +42,8 @@ typedef struct lower_options {
     bool split_grid;
     /* Unroll the counted loops that ask for it, for a driver that cannot be asked. */
     bool unroll;
+    /* Work out the sign of an integer by comparisons, for a driver that is built on LLVM. */
+    bool spell_out_signs;
 } lower_options;
 
 /* In the result, the bindings that the kernel uses are in set 0, numbered from 0 in the order of

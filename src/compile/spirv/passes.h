@@ -96,6 +96,9 @@ void ir_add_loop_exits(ir_module *m, uint32_t report);
 /* unroll.c */
 void ir_unroll_loops(ir_module *m);
 
+/* signs.c */
+void ir_spell_out_signs(ir_module *m);
+
 /* grid.c */
 void ir_split_grid(ir_module *m, const uint32_t group_size[3], uint32_t binding);
 
