@@ -5,7 +5,9 @@
 #if AHEAD
 
 const uint LINE_VECTORS = 8u, LINES_EACH = (uint(ROWS) + LINE_VECTORS - 1u) / LINE_VECTORS;
-uint ahead_words[LINES_EACH];
+
+// Signed, because glslang 12 would give a uint[2] the stride of those in `args`, which is not valid.
+int ahead_words[LINES_EACH];
 
 void start_looking_ahead(Tile tile, uint elements)
 {
@@ -13,7 +15,7 @@ void start_looking_ahead(Tile tile, uint elements)
     [[unroll]] for (uint i = 0u; i < LINES_EACH; i++) {
         uint place = min(vector_place(i) * LINE_VECTORS, TILE_VECTORS - 1u);
         uint vector = later < elements / TILE ? later * TILE_VECTORS + place : 0u;
-        ahead_words[i] = AT(AHEAD_VIEW, vector).x;
+        ahead_words[i] = int(AT(AHEAD_VIEW, vector).x);
     }
 }
 
@@ -22,7 +24,7 @@ void finish_looking_ahead()
 {
     uint words = 0u;
     [[unroll]] for (uint i = 0u; i < LINES_EACH; i++)
-        words |= ahead_words[i];
+        words |= uint(ahead_words[i]);
     if (words == 1u && args.mode == ~0u)
         AT(entries, 0u).x = words;
 }

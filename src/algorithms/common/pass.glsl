@@ -38,12 +38,10 @@ layout(local_size_x = THREADS) in;
 #define ARGUMENTS
 #endif
 
-// No member is an array of uints, because glslang 12 gives a variable of the same type its stride,
-// which is not valid.
 layout(push_constant, std430) uniform Arguments {
     uvec2 places[7]; // For each slot, the view's address or its byte offset within its binding.
-    uvec2 lengths;
-    uvec2 count_words;
+    uint lengths[2];
+    uint count_words[2];
     ARGUMENTS
 } args;
 
