@@ -418,6 +418,18 @@ TEST(too_many_branches_are_refused_before_the_validator_sees_them)
                    module_status(env, .source = words, .source_size = sizeof words - 12));
 }
 
+TEST(a_pointer_to_a_variable_has_no_bits)
+{
+    spirv_code code = assemble(
+        "OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main \"main\" "
+        "OpExecutionMode %main LocalSize 1 1 1 %void = OpTypeVoid %fn = OpTypeFunction %void "
+        "%uint = OpTypeInt 32 0 %ptr = OpTypePointer Private %uint %a = OpVariable %ptr Private "
+        "%main = OpFunction %void None %fn %1 = OpLabel %2 = OpBitcast %uint %a OpReturn "
+        "OpFunctionEnd");
+    assert_refused(SHOAL_ERROR_COMPILE, "the SPIR-V is not valid",
+                   module_status(shoal_env_widest(), SPIRV_SOURCE(code)));
+}
+
 TEST(a_texture_takes_no_atomics)
 {
     spirv_code code = assemble(
@@ -453,6 +465,7 @@ int main(void)
         MODULE_TEST(a_kernel_past_a_limit_is_refused_with_the_need_and_the_limit),
         MODULE_TEST(an_integer_type_is_signed_or_unsigned),
         MODULE_TEST(too_many_branches_are_refused_before_the_validator_sees_them),
+        MODULE_TEST(a_pointer_to_a_variable_has_no_bits),
         MODULE_TEST(a_texture_takes_no_atomics),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

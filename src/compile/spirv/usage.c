@@ -120,6 +120,11 @@ static void read_call(finder *f, const ir_inst *inst)
         mark_if_pointer(f, inst->args[i], SHOAL_ACCESS_NONE);
 }
 
+static bool is_logical_pointer(const ir_inst *type)
+{
+    return type->op == SpvOpTypePointer && type->args[0] != SpvStorageClassPhysicalStorageBuffer;
+}
+
 static void read_instruction(finder *f, const ir_inst *inst)
 {
     const uint32_t *args = inst->args;
@@ -162,6 +167,14 @@ static void read_instruction(finder *f, const ir_inst *inst)
                     "the SPIR-V is not valid: %%%u points into an image that is not for storage",
                     inst->id);
         mark(f, args[0], SHOAL_ACCESS_NONE);
+        break;
+    case SpvOpBitcast:
+        /* Only an address has bits, which the validator does not check either. */
+        if (is_logical_pointer(ir_type_of(f->m, args[0])) ||
+            is_logical_pointer(ir_def(f->m, inst->type)))
+            ir_fail(f->m, SHOAL_ERROR_COMPILE,
+                    "the SPIR-V is not valid: %%%u casts a pointer that is not an address",
+                    inst->id);
         break;
     case SpvOpCopyObject:
     case SpvOpPhi:
