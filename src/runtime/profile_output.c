@@ -1,7 +1,7 @@
 /* A profiler's measurements as figures, as a table and as a trace. */
-#include "compile/characters.h"
 #include "runtime/profiler.h"
 
+#include "compile/characters.h"
 #include "runtime/stream.h"
 
 typedef struct profile {

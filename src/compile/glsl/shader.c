@@ -1,8 +1,7 @@
 #include "compile/glsl/shader.h"
 
-#include "compile/spirv/spirv.h"
-
 #include "compile/characters.h"
+#include "compile/spirv/spirv.h"
 
 enum { MAX_BRACKETS = 1000, MAX_DEPTH = 10000, MAX_MEMBERS = 65536 };
 

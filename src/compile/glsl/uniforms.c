@@ -2,7 +2,7 @@
  * private variables that are set and never read, so they survive being shipped as SPIR-V. */
 #include "compile/glsl/shader.h"
 
-#include <spirv/unified1/spirv.h>
+#include "compile/spirv/ir.h"
 
 enum { MAX_VALUE_DEPTH = 64 };
 
@@ -17,8 +17,7 @@ static shoal_status index_code(reader *r, spirv_code code)
     r->values = arena_new_array(&r->scratch, const uint32_t *, code.words[3]);
     if (!r->values)
         return fail_no_memory();
-    const uint32_t *end = code.words + code.count;
-    for (const uint32_t *op = code.words + 5; op < end; op += *op >> SpvWordCountShift) {
+    spirv_for_each (op, code) {
         SpvOp opcode = *op & SpvOpCodeMask;
         const char *name = (const char *)&op[opcode == SpvOpName ? 2 : 0];
         if (opcode == SpvOpName && !map_put(&r->variables, name, strlen(name), (void *)op))

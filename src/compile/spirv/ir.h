@@ -83,10 +83,13 @@ shoal_status ir_run(arena *memory, spirv_code code, ir_pass *pass, void *context
 /* A zeroed table with an item for each id that exists now. */
 #define ir_table(m, type) arena_new_array(&(m)->scratch, type, (m)->ids.count)
 
-/* Declares `at` as each instruction of valid code in turn, for what needs no parse. */
-#define spirv_for_each(at, code)                                \
-    for (const uint32_t *(at) = (code).words + IR_HEADER_WORDS; \
-         (at) < (code).words + (code).count; (at) += *(at) >> SpvWordCountShift)
+/* Declares `at` as each instruction in turn, for what needs no parse. In code that is not valid, it
+ * stops at one with no length, and the last may claim more words than there are. */
+#define spirv_for_each(at, code)                                           \
+    for (const uint32_t *(at) = (code).words + IR_HEADER_WORDS;            \
+         (at) < (code).words + (code).count && *(at) >> SpvWordCountShift; \
+         (at) +=                                                           \
+         min_u64(*(at) >> SpvWordCountShift, (size_t)((code).words + (code).count - (at))))
 
 /* Looking things up. */
 

@@ -33,9 +33,8 @@ spirv_census spirv_count_branches(spirv_code code)
 {
     spirv_census found = {0};
     size_t branches = 0;
-    for (size_t at = IR_HEADER_WORDS; at < code.count && code.words[at] >> SpvWordCountShift;
-         at += code.words[at] >> SpvWordCountShift) {
-        SpvOp op = code.words[at] & SpvOpCodeMask;
+    spirv_for_each (words, code) {
+        SpvOp op = words[0] & SpvOpCodeMask;
         found.functions += op == SpvOpFunction;
         branches += op == SpvOpSelectionMerge || op == SpvOpLoopMerge;
         found.most_branches = max_u64(found.most_branches, branches);
@@ -83,10 +82,12 @@ static shoal_status run_validator(spirv_code code, const shoal_env *env)
  * has no bearing on what the code means. */
 static void forget_new_language(uint32_t *words, size_t count)
 {
-    for (size_t at = IR_HEADER_WORDS; at + 1 < count && words[at] >> SpvWordCountShift;
-         at += words[at] >> SpvWordCountShift)
-        if ((words[at] & SpvOpCodeMask) == SpvOpSource && words[at + 1] > SpvSourceLanguageHLSL)
-            words[at + 1] = SpvSourceLanguageUnknown;
+    spirv_for_each (at, ((spirv_code){words, count})) {
+        size_t language = (size_t)(at - words) + 1;
+        if ((at[0] & SpvOpCodeMask) == SpvOpSource && language < count &&
+            words[language] > SpvSourceLanguageHLSL)
+            words[language] = SpvSourceLanguageUnknown;
+    }
 }
 
 /* Rules of the specification that the passes rely on, and that not every validator checks. */
