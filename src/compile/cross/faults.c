@@ -120,13 +120,10 @@ static void settle_level(ir_module *m, ir_inst *query)
  * put their different `y` in one register. It compiles a shift rightly. */
 static void divide_by_shifting(ir_module *m, ir_inst *division)
 {
-    const ir_inst *divisor = ir_def(m, division->args[1]);
-    bool is_vector = divisor->op == SpvOpConstantComposite;
-    uint32_t lanes = is_vector ? divisor->count : 1, shifts[4];
+    uint32_t lanes = ir_lanes(ir_def(m, division->type)), shifts[4];
     for (uint32_t i = 0; i < lanes; i++) {
         uint64_t bits;
-        if (!ir_constant_bits(m, is_vector ? divisor->args[i] : divisor->id, &bits) ||
-            __builtin_popcountll(bits) != 1)
+        if (!ir_constant_lane(m, division->args[1], i, &bits) || __builtin_popcountll(bits) != 1)
             return;
         shifts[i] = ir_u32(m, floor_log2(bits));
     }

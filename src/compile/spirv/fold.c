@@ -18,11 +18,10 @@ static bool is_constant(const ir_module *m, uint32_t id)
 /* One lane of a scalar or vector constant. What is null or undefined reads as zero. */
 static number lane_of(const ir_module *m, uint32_t id, uint32_t lane)
 {
-    const ir_inst *inst = ir_def(m, id);
-    const ir_inst *scalar = ir_scalar_type(m, ir_def(m, inst->type));
+    const ir_inst *scalar = ir_scalar_type(m, ir_type_of(m, id));
     uint32_t width = scalar->op == SpvOpTypeBool ? 32 : scalar->args[0];
-    uint64_t bits =
-        ir_constant_value(m, inst->op == SpvOpConstantComposite ? inst->args[lane] : id);
+    uint64_t bits;
+    ir_constant_lane(m, id, lane, &bits);
     return (number){bits, (int64_t)(bits << (64 - width)) >> (64 - width), width};
 }
 

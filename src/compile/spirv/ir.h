@@ -188,6 +188,9 @@ ir_inst *ir_part_type(const ir_module *m, const ir_inst *type, uint64_t index);
 /* The zero-extended bits of a scalar constant. False if `id` is anything else. */
 bool ir_constant_bits(const ir_module *m, uint32_t id, uint64_t *bits);
 
+/* The same for one lane of a vector. A scalar is its own. */
+bool ir_constant_lane(const ir_module *m, uint32_t id, uint32_t lane, uint64_t *bits);
+
 /* The same for an id that must be a constant, such as the index of a member. */
 uint64_t ir_constant_value(const ir_module *m, uint32_t id);
 

@@ -144,6 +144,12 @@ bool ir_constant_bits(const ir_module *m, uint32_t id, uint64_t *bits)
     }
 }
 
+bool ir_constant_lane(const ir_module *m, uint32_t id, uint32_t lane, uint64_t *bits)
+{
+    const ir_inst *inst = ir_def(m, id);
+    return ir_constant_bits(m, inst->op == SpvOpConstantComposite ? inst->args[lane] : id, bits);
+}
+
 uint64_t ir_constant_value(const ir_module *m, uint32_t id)
 {
     uint64_t bits;

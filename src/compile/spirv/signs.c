@@ -7,13 +7,10 @@
 /* Whether `id` is a constant with this value in every lane. */
 static bool is_all(const ir_module *m, uint32_t id, int64_t value)
 {
-    const ir_inst *inst = ir_def(m, id);
-    uint64_t bits;
-    if (inst->op != SpvOpConstantComposite)
-        return ir_constant_bits(m, id, &bits) &&
-               bits == ((uint64_t)value & UINT64_MAX >> (64 - ir_type_of(m, id)->args[0]));
-    for (uint32_t i = 0; i < inst->count; i++)
-        if (!is_all(m, inst->args[i], value))
+    const ir_inst *type = ir_type_of(m, id);
+    uint64_t wanted = (uint64_t)value & UINT64_MAX >> (64 - ir_scalar_type(m, type)->args[0]), bits;
+    for (uint32_t i = 0; i < ir_lanes(type); i++)
+        if (!ir_constant_lane(m, id, i, &bits) || bits != wanted)
             return false;
     return true;
 }
