@@ -128,23 +128,35 @@ TEST(short_sources_with_vast_meanings_are_refused)
     assert_outcome(&paths, 28, SHOAL_ERROR_LIMIT, "more than 65536 copies");
 }
 
+TEST(too_many_tokens_are_refused)
+{
+    static const pattern steps = {OPEN, "x++;", "", "", "}"};
+    assert_outcome(&steps, 1400000, SHOAL_ERROR_LIMIT, "limit of 4194304 tokens");
+}
+
+/* Of a kernel with 8,192 copies of a function whose body is `start`, then `part` repeated. */
+static void assert_copies_refused(const char *start, const char *part, int count, const char *end,
+                                  const char *words)
+{
+    text last = {0};
+    text_printf(&last, "alias S0 = i32; fn f0(p: ptr<storage, i32>) { let x = *p; %s", start);
+    for (int i = 0; i < count; i++)
+        text_printf(&last, "%s", part);
+    text_printf(&last, "%s }", end);
+    pattern copies = {
+        "", "struct S? { a: S$, b: S$ } fn f?(p: ptr<storage, S?>) { f$(&p.a); f$(&p.b); }",
+        text_string(&last), "", "@group(0) @binding(0) var<storage> s: S13;" OPEN "f13(&s); }"};
+    assert_outcome(&copies, 13, SHOAL_ERROR_LIMIT, words);
+    text_free(&last);
+}
+
 TEST(more_than_spirv_can_hold_is_refused)
 {
     static const pattern variables = {"", "var<private> v$: i32; fn f?() { v$ = 1; f$(); }",
                                       "fn f0() {}", "", OPEN "f65001(); }"};
     assert_outcome(&variables, 65001, SHOAL_ERROR_LIMIT, "more than 65000 variables");
-
-    /* Each of the 8,192 copies of f0() takes over 2,400 words. */
-    text last = {0};
-    text_printf(&last, "alias S0 = i32; fn f0(p: ptr<storage, i32>) { let x = *p; _ = array(");
-    for (int i = 0; i < 2400; i++)
-        text_printf(&last, "x,");
-    text_printf(&last, "); }");
-    pattern copies = {
-        "", "struct S? { a: S$, b: S$ } fn f?(p: ptr<storage, S?>) { f$(&p.a); f$(&p.b); }",
-        text_string(&last), "", "@group(0) @binding(0) var<storage> s: S13;" OPEN "f13(&s); }"};
-    assert_outcome(&copies, 13, SHOAL_ERROR_LIMIT, "64 MiB of SPIR-V");
-    text_free(&last);
+    assert_copies_refused("_ = array(", "x,", 2400, ");", "64 MiB of SPIR-V");
+    assert_copies_refused("", "_ = ~x;", 490, "", "4000000 SPIR-V ids");
 }
 
 TEST(a_table_that_repeats_itself_converts_once)
@@ -161,6 +173,7 @@ int main(void)
         cmocka_unit_test(nesting_compiles_up_to_its_limit_and_is_refused_far_past_it),
         cmocka_unit_test(a_hundred_thousand_lines_compile),
         cmocka_unit_test(short_sources_with_vast_meanings_are_refused),
+        cmocka_unit_test(too_many_tokens_are_refused),
         cmocka_unit_test(more_than_spirv_can_hold_is_refused),
         cmocka_unit_test(a_table_that_repeats_itself_converts_once),
     };

@@ -243,6 +243,9 @@ void lex_more(lexer *l)
             track_templates(l, t);
         }
         t->at = span_of(l, start, (size_t)(l->next - start));
+        if (l->total++ > MAX_TOKENS)
+            reject_as(l->c, SHOAL_ERROR_LIMIT, t->at,
+                      "the kernel is longer than the limit of %d tokens", MAX_TOKENS);
     } while (t->kind != TOKEN_SEMICOLON && t->kind != TOKEN_OPEN_BRACE && t->kind != TOKEN_END);
 }
 

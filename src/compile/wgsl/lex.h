@@ -89,6 +89,7 @@ typedef struct lexer {
     ARRAY(token) tokens;
     ARRAY(template_candidate) candidates;
     size_t depth; /* Of parentheses and brackets. */
+    size_t total; /* The tokens so far. */
 } lexer;
 
 void lex_start(lexer *l, compiler *c);
