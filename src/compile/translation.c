@@ -42,8 +42,7 @@ static void run_wgsl(compiler *c, const shoal_kernel_desc *desc, const source *c
 }
 
 /* The validator calls a block's layout wrong where it only lacks a feature, so this asks again. */
-static shoal_status name_layout_feature(arena *memory, const void *bytes, size_t size,
-                                        const shoal_env *env)
+static shoal_status name_layout_feature(spirv_code code, const shoal_env *env)
 {
     static const shoal_feature features[] = {SHOAL_FEATURE_UNIFORM_STD430,
                                              SHOAL_FEATURE_SCALAR_LAYOUT};
@@ -53,7 +52,7 @@ static shoal_status name_layout_feature(arena *memory, const void *bytes, size_t
         if (shoal_env_has(env, features[i]))
             continue;
         wider.features |= SHOAL_FEATURE_BIT(features[i]);
-        status = spirv_validate(memory, bytes, size, &wider, &(spirv_code){0});
+        status = spirv_validate(code, &wider);
         if (status == SHOAL_OK)
             return fail(SHOAL_ERROR_UNSUPPORTED,
                         "a block's layout needs a feature that the device lacks: %s",
@@ -63,19 +62,10 @@ static shoal_status name_layout_feature(arena *memory, const void *bytes, size_t
 }
 
 /* glslang's output is checked like a user's, because it lets some wrong programs through. */
-static void validate(compiler *c, const void *bytes, size_t size, const shoal_env *env,
-                     translation *result)
+static shoal_status validate(spirv_code code, const shoal_env *env)
 {
-    c->memory.on_failure = NULL;
-    result->status = spirv_validate(&c->memory, bytes, size, env, &result->code);
-    if (result->status == SHOAL_ERROR_COMPILE)
-        result->status = name_layout_feature(&c->memory, bytes, size, env);
-    c->memory.on_failure = &c->escape;
-    if (result->status == SHOAL_ERROR_HOST_MEMORY)
-        compiler_stop(c, result->status);
-    if (result->status != SHOAL_OK)
-        translation_add(c, result, SHOAL_SEVERITY_ERROR, NO_OFFSET,
-                        arena_string(&c->memory, shoal_last_error()));
+    shoal_status status = spirv_validate(code, env);
+    return status == SHOAL_ERROR_COMPILE ? name_layout_feature(code, env) : status;
 }
 
 static translation run_front_end(compiler *c, const shoal_kernel_desc *desc, const assembly *input,
@@ -84,15 +74,23 @@ static translation run_front_end(compiler *c, const shoal_kernel_desc *desc, con
     translation result = {0};
     if (desc->language == SHOAL_LANGUAGE_WGSL) {
         run_wgsl(c, desc, &input->code, env, &result);
-    } else if (desc->language == SHOAL_LANGUAGE_SPIRV) {
-        validate(c, input->code.text, input->code.size, env, &result);
+        return result;
+    }
+    if (desc->language == SHOAL_LANGUAGE_SPIRV) {
+        result.status = spirv_import(&c->memory, input->code.text, input->code.size, &result.code);
     } else {
         glsl_compile(c, input, env, &result);
-        if (result.status == SHOAL_OK)
-            result.status = spirv_mend(&c->memory, result.code, &result.code);
-        if (result.status == SHOAL_OK)
-            validate(c, result.code.words, result.code.count * sizeof(uint32_t), env, &result);
+        if (result.status != SHOAL_OK)
+            return result;
+        result.status = spirv_mend(&c->memory, result.code, &result.code);
     }
+    if (result.status == SHOAL_OK)
+        result.status = validate(result.code, env);
+    if (result.status == SHOAL_ERROR_HOST_MEMORY)
+        compiler_stop(c, result.status);
+    if (result.status != SHOAL_OK)
+        translation_add(c, &result, SHOAL_SEVERITY_ERROR, NO_OFFSET,
+                        arena_string(&c->memory, shoal_last_error()));
     return result;
 }
 

@@ -33,18 +33,12 @@ static const char *empty_file(void *user, const char *name, const char *includer
     return "";
 }
 
-static void expect_valid(arena *memory, spirv_code code)
-{
-    size_t size = code.count * sizeof *code.words;
-    EXPECT(spirv_validate(memory, code.words, size, shoal_env_widest(), &code) == SHOAL_OK);
-}
-
 static void check_module(const shoal_module *module)
 {
     arena memory = {0};
     spirv_code code, lowered;
     code.words = shoal_module_spirv(module, &code.count);
-    expect_valid(&memory, code);
+    EXPECT(spirv_validate(code, shoal_env_widest()) == SHOAL_OK);
 
     shoal_env env = *shoal_env_widest();
     env.features &= ~SHOAL_FEATURE_BIT(SHOAL_FEATURE_ROBUST_ACCESS);
@@ -53,7 +47,7 @@ static void check_module(const shoal_module *module)
         .check_bounds = true, .split_grid = true, .unroll = true, .spell_out_signs = true};
     if (spirv_lower(&memory, code, shoal_module_reflection(module), &env, &all, &lowered) ==
         SHOAL_OK) {
-        expect_valid(&memory, lowered);
+        EXPECT(spirv_validate(lowered, shoal_env_widest()) == SHOAL_OK);
         (void)cross_translate(&memory, lowered, &(cross_options){310}, &(shoal_glsl){0});
     }
     arena_free(&memory);

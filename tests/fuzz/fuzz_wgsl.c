@@ -19,10 +19,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     shoal_kernel_desc desc = {0};
     wgsl_request request = {&memory, (const char *)data, size, &desc, env, check_message, &size};
     wgsl_result result;
-    spirv_code code;
     if (wgsl_compile(&request, &result) == SHOAL_OK)
-        EXPECT(spirv_validate(&memory, result.words, result.word_count * sizeof(uint32_t), env,
-                              &code) == SHOAL_OK);
+        EXPECT(spirv_validate((spirv_code){result.words, result.word_count}, env) == SHOAL_OK);
     arena_free(&memory);
     return 0;
 }

@@ -59,7 +59,7 @@ static void assert_valid(spirv_code code, const shoal_module *module)
 {
     shoal_env env = *shoal_env_widest();
     env.features = shoal_module_reflection(module)->features;
-    assert_ok(spirv_validate(&memory, code.words, code.count * sizeof(uint32_t), &env, &code));
+    assert_ok(spirv_validate(code, &env));
 }
 
 spirv_code lowered(const shoal_module *module, const shoal_env *env, lower_options options)

@@ -10,13 +10,9 @@ shoal_status try_wgsl(const char *source, shoal_module **module)
 
 void assert_valid(const shoal_module *module, const shoal_env *env)
 {
-    size_t count;
-    const uint32_t *words = shoal_module_spirv(module, &count);
-    arena memory = {0};
     spirv_code code;
-    shoal_status status = spirv_validate(&memory, words, count * sizeof *words, env, &code);
-    arena_free(&memory);
-    assert_ok(status);
+    code.words = shoal_module_spirv(module, &code.count);
+    assert_ok(spirv_validate(code, env));
 }
 
 void assert_compiles(const char *source)

@@ -81,6 +81,10 @@ static void prepare(ir_module *m, void *context)
     ir_pair_lone_textures(m);
     if (glsl_version_is_es(job->options->version))
         ir_unroll_binding_arrays(m);
+    ir_for_each (inst, m, IR_CODE)
+        if (inst->op == SpvOpLine || inst->op == SpvOpNoLine)
+            ir_remove(m, inst);
+    ir_nest_rows(m, true);
 
     /* Before version 1.4, SPIRV-Cross declares every variable and not only the entry point's. */
     m->version = (uint32_t)min_u64(m->version, 0x10300);
@@ -215,12 +219,6 @@ static shoal_status compile(spvc_context context, spirv_code code, writing work)
 {
     spirv_census found = spirv_count_branches(code);
     size_t steps = found.functions + found.most_branches;
-    if (found.most_branches > SPIRV_MAX_BRANCHES)
-        return fail(
-            SHOAL_ERROR_LIMIT,
-            "a function has %zu branches and loops, counting bounds checks, but the limit for "
-            "OpenGL is %d",
-            found.most_branches, SPIRV_MAX_BRANCHES);
     if (steps <= SHALLOW_STEPS)
         run_compiler(&work);
     else if (!run_on_stack(MIB + steps * STACK_PER_STEP, run_compiler, &work))
@@ -252,6 +250,12 @@ static shoal_status write_source(translation *job, spvc_context context, spirv_c
 shoal_status cross_translate(arena *memory, spirv_code code, const cross_options *options,
                              shoal_glsl *result)
 {
+    size_t branches = spirv_count_branches(code).most_branches;
+    if (branches > SPIRV_MAX_BRANCHES)
+        return fail(SHOAL_ERROR_LIMIT,
+                    "a function has %zu branches and loops, counting bounds checks, but the limit "
+                    "for OpenGL is %d",
+                    branches, SPIRV_MAX_BRANCHES);
     translation job = {memory, options};
     TRY(ir_run(memory, code, prepare, &job, &code));
 

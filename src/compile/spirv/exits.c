@@ -5,25 +5,6 @@
  * at the top and never taken, gives each variable that phi. */
 #include "compile/spirv/passes.h"
 
-/* Positions count instructions through the code. */
-typedef struct lifetime {
-    uint32_t defined;
-    uint32_t last_used;
-} lifetime;
-
-static const lifetime *find_lifetimes(ir_module *m)
-{
-    lifetime *lives = ir_table(m, lifetime);
-    uint32_t position = 0;
-    ir_for_each (inst, m, IR_CODE) {
-        lives[inst->id].defined = ++position;
-        for (uint32_t i = 0; i < inst->count; i++)
-            if (inst->args[i] < m->ids.count && ir_operand_is_id(m, inst, i))
-                lives[inst->args[i]].last_used = position;
-    }
-    return lives;
-}
-
 static bool branches_to(const ir_inst *inst, uint32_t label)
 {
     if (inst->op == SpvOpBranchConditional)
@@ -33,7 +14,7 @@ static bool branches_to(const ir_inst *inst, uint32_t label)
 
 /* Whether the loop can be left after a step has stored something, and can take another exit. It
  * cannot if later code uses its results directly, which neither front end's code does. */
-static bool wants_exit(const ir_module *m, const lifetime *lives, const ir_inst *loop)
+static bool wants_exit(const ir_module *m, const ir_lifetime *lives, const ir_inst *loop)
 {
     const ir_inst *merge = ir_def(m, loop->args[0]);
     if (ir_next(loop)->op != SpvOpBranch || ir_next(merge)->op == SpvOpPhi)
@@ -52,7 +33,7 @@ static bool wants_exit(const ir_module *m, const lifetime *lives, const ir_inst 
 
 void ir_add_loop_exits(ir_module *m, uint32_t report)
 {
-    const lifetime *lives = find_lifetimes(m);
+    const ir_lifetime *lives = ir_find_lifetimes(m);
     const ir_inst *function = NULL;
     uint32_t never = 0;
     ir_for_each (inst, m, IR_CODE) {

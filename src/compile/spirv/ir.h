@@ -145,6 +145,15 @@ bool ir_is_atomic(const ir_inst *inst);
 /* Of an instruction in a function. A memory operand's scope, always a constant, does not count. */
 bool ir_operand_is_id(const ir_module *m, const ir_inst *inst, uint32_t operand);
 
+/* Positions count instructions through the code. */
+typedef struct ir_lifetime {
+    uint32_t defined;
+    uint32_t last_used;
+} ir_lifetime;
+
+/* Indexed by id. */
+const ir_lifetime *ir_find_lifetimes(ir_module *m);
+
 /* The name of the instruction set that an OpExtInst belongs to, or "" for other instructions. */
 const char *ir_set_name(const ir_module *m, const ir_inst *inst);
 

@@ -1,5 +1,5 @@
-/* Repairs what glslang writes wrongly. The code has not been validated yet. */
-#include "compile/spirv/ir.h"
+/* Readies glslang's output for the validator. */
+#include "compile/spirv/passes.h"
 #include "compile/spirv/spirv.h"
 
 static void drop_repeated_qualifiers(ir_module *m)
@@ -27,6 +27,7 @@ static void mend(ir_module *m, void *context)
         if (value && value->type == inst->type)
             inst->op = SpvOpCopyObject;
     }
+    ir_nest_rows(m, false);
 }
 
 shoal_status spirv_mend(arena *memory, spirv_code code, spirv_code *result)

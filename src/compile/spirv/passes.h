@@ -96,6 +96,11 @@ void ir_add_loop_exits(ir_module *m, uint32_t report);
 /* unroll.c */
 void ir_unroll_loops(ir_module *m);
 
+/* rows.c: for code with no OpLine. If values may leave a run, its `else` is
+ * unreachable, which helps SPIRV-Cross but not the validator. If not, runs end only where no value
+ * is live, which takes blocks to be in the order of the source, as glslang's are. */
+void ir_nest_rows(ir_module *m, bool values_may_leave);
+
 /* signs.c */
 void ir_spell_out_signs(ir_module *m);
 

@@ -210,3 +210,16 @@ bool ir_operand_is_id(const ir_module *m, const ir_inst *inst, uint32_t operand)
             return operand < literals[i].first || operand > literals[i].last;
     return true;
 }
+
+const ir_lifetime *ir_find_lifetimes(ir_module *m)
+{
+    ir_lifetime *lives = ir_table(m, ir_lifetime);
+    uint32_t position = 0;
+    ir_for_each (inst, m, IR_CODE) {
+        lives[inst->id].defined = ++position;
+        for (uint32_t i = 0; i < inst->count; i++)
+            if (inst->args[i] < m->ids.count && ir_operand_is_id(m, inst, i))
+                lives[inst->args[i]].last_used = position;
+    }
+    return lives;
+}

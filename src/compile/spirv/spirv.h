@@ -11,19 +11,21 @@
 /* Whether `bytes` start as SPIR-V does, in either byte order. */
 bool spirv_has_magic(const void *bytes, size_t size);
 
-/* For glslang's output, before it is validated. Version 12 converts a storage-only 8- or 16-bit
- * value to its own type, which is not valid; this makes that a copy. It also decorates what is
- * `coherent volatile` with Coherent twice, which later validators refuse. */
+/* The most branches and loops in one function as it is written. glslang and SPIRV-Cross recurse
+ * once for each, even where they only follow one another. */
+enum { SPIRV_MAX_BRANCHES = 16384 };
+
+/* Copies the SPIR-V that a user supplies, which need not be aligned, in the host's byte order. */
+shoal_status spirv_import(arena *memory, const void *bytes, size_t size, spirv_code *result);
+
+/* The same step for glslang's output. Version 12 converts a storage-only 8- or 16-bit value to its
+ * own type, which is not valid; this makes that a copy. It also decorates what is `coherent
+ * volatile` with Coherent twice, which later validators refuse. Long rows of branches are nested.
+ */
 shoal_status spirv_mend(arena *memory, spirv_code code, spirv_code *result);
 
-/* Checks SPIR-V that a user supplies, which need not be aligned, and copies it in the host's byte
- * order. Every other step takes only valid code. */
-shoal_status spirv_validate(arena *memory, const void *bytes, size_t size, const shoal_env *env,
-                            spirv_code *result);
-
-/* The most branches and loops in one function. glslang and SPIRV-Cross recurse once for each, even
- * where they only follow one another, and the validator's time grows with their square. */
-enum { SPIRV_MAX_BRANCHES = 16384 };
+/* Every later step takes only valid code. */
+shoal_status spirv_validate(spirv_code code, const shoal_env *env);
 
 typedef struct spirv_census {
     size_t functions;

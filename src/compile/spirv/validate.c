@@ -51,7 +51,7 @@ static spv_target_env target_of(const shoal_env *env)
     return version >= 0x10400 ? SPV_ENV_VULKAN_1_1_SPIRV_1_4 : SPV_ENV_VULKAN_1_1;
 }
 
-static shoal_status run_validator(spirv_code code, const shoal_env *env)
+static shoal_status run_validator(spirv_code code, const shoal_env *env, bool with_names)
 {
     spv_context context = spvContextCreate(target_of(env));
     spv_validator_options options = spvValidatorOptionsCreate();
@@ -59,6 +59,7 @@ static shoal_status run_validator(spirv_code code, const shoal_env *env)
                                             shoal_env_has(env, SHOAL_FEATURE_SCALAR_LAYOUT));
     spvValidatorOptionsSetUniformBufferStandardLayout(
         options, shoal_env_has(env, SHOAL_FEATURE_UNIFORM_STD430));
+    spvValidatorOptionsSetFriendlyNames(options, with_names);
     /* Lowering replaces LocalSizeId, so the device need not have it. */
     spvValidatorOptionsSetAllowLocalSizeId(options, true);
 
@@ -101,8 +102,7 @@ static shoal_status check_what_is_left(spirv_code code)
     return SHOAL_OK;
 }
 
-shoal_status spirv_validate(arena *memory, const void *bytes, size_t size, const shoal_env *env,
-                            spirv_code *result)
+shoal_status spirv_import(arena *memory, const void *bytes, size_t size, spirv_code *result)
 {
     if (!spirv_has_magic(bytes, size))
         return fail(SHOAL_ERROR_COMPILE, "this is not SPIR-V: it lacks the magic number");
@@ -118,13 +118,19 @@ shoal_status spirv_validate(arena *memory, const void *bytes, size_t size, const
             words[i] = __builtin_bswap32(words[i]);
 
     forget_new_language(words, code.count);
-    TRY(spirv_check_version(code, env));
     size_t branches = spirv_count_branches(code).most_branches;
     if (branches > SPIRV_MAX_BRANCHES)
         return fail(SHOAL_ERROR_LIMIT, "a function has %zu branches and loops, but the limit is %d",
                     branches, SPIRV_MAX_BRANCHES);
-    TRY(run_validator(code, env));
-    TRY(check_what_is_left(code));
     *result = code;
     return SHOAL_OK;
+}
+
+shoal_status spirv_validate(spirv_code code, const shoal_env *env)
+{
+    TRY(spirv_check_version(code, env));
+    /* Names for the message cost a parse, and time with the square of the ids that share one. */
+    if (run_validator(code, env, false) != SHOAL_OK)
+        return run_validator(code, env, true);
+    return check_what_is_left(code);
 }
