@@ -366,7 +366,10 @@ def zip(
 
 def gather(x: Data, indices: ArrayLike, *, out: Data | None = None) -> Data:
     """`x[indices]`. On a device, an index past the end makes the next wait raise RangeError."""
-    x, indices = operand(x), as_u32(indices)
+    x, indices = operand(x), operand(indices)
+    if indices.dtype.kind == "b":
+        raise TypeError("the indices are bools; shoal.select() takes a mask")
+    indices = as_u32(indices)
     if out is None:
         out = shaped_like(indices, x.dtype, x)
     _native.gather(x=x, indices=indices, out=out)

@@ -145,3 +145,8 @@ def test_an_output_that_would_need_a_copy_is_refused():
         shoal.sort(X, out=np.empty(2 * len(X), np.int32)[::2])
     with pytest.raises(TypeError, match="device array"):
         shoal.sort(shoal.array(X), out=X.copy())
+
+
+def test_a_mask_is_not_taken_for_the_indices_0_and_1(put):
+    with pytest.raises(TypeError, match="select"):
+        shoal.gather(put(X), X > 0)
