@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
 from ._native import Array, capacity, new
-from ._outputs import U32, Data, as_u32, count_of, cut, following, operand, shaped_like
+from ._outputs import U32, Data, as_u32, count_of, cut, following, matching, operand, shaped_like
 from ._records import code
 
 Number: TypeAlias = float | np.number[Any]
@@ -99,9 +99,8 @@ def sort_pairs(
     out: tuple[Data, Data] | None = None,
 ) -> tuple[Data, Data]:
     """Sorts keys stably, and moves a 32- or 64-bit value with each."""
-    keys, values = operand(keys), operand(values)
-    if capacity(values) != capacity(keys) and count_of(keys) is None:
-        raise ValueError(f"there are {capacity(keys)} keys, but {capacity(values)} values")
+    keys = operand(keys)
+    values = matching(keys, "`values`", values)
     ordered, moved = out or (_new_sorted(keys, keys, offsets), _new_sorted(keys, values, offsets))
     _native.sort(
         x=keys,
@@ -225,13 +224,13 @@ def scan(
     return result
 
 
-def _predicate(keep: Any, params: Params) -> dict[str, Any]:
+def _predicate(x: Any, keep: Any, params: Params) -> dict[str, Any]:
     if isinstance(keep, str):
         return {"expression": keep, "params": params}
     if isinstance(keep, tuple) and len(keep) in (2, 3) and isinstance(keep[0], str):
         upper = keep[2] if len(keep) == 3 else None
         return {"comparison": code(keep[0], _COMPARISONS) + 1, "value": keep[1], "upper": upper}
-    return {"mask": as_u32(keep)}
+    return {"mask": matching(x, "the mask", as_u32(keep))}
 
 
 def mask(x: Data, keep: Test, *, params: Params = None, out: Data | None = None) -> Data:
@@ -239,7 +238,7 @@ def mask(x: Data, keep: Test, *, params: Params = None, out: Data | None = None)
     x = operand(x)
     if out is None:
         out = shaped_like(x, U32)
-    _native.mask(x=x, out=out, **_predicate(keep, params))
+    _native.mask(x=x, out=out, **_predicate(x, keep, params))
     result: Data = following(out, x)
     return result
 
@@ -259,7 +258,8 @@ def select(
 
     `keep` is a comparison such as `(">", 0)`, an expression such as `"x > p0"`, or a mask.
     """
-    result: Data = cut(*_compact(_native.select, operand(x), out, **_predicate(keep, params)))
+    x = operand(x)
+    result: Data = cut(*_compact(_native.select, x, out, **_predicate(x, keep, params)))
     return result
 
 
@@ -269,7 +269,7 @@ def argselect(
     """The uint32 indices of the elements that `select` keeps."""
     x = operand(x)
     count, indices = new(x, U32, 1), new(x, U32) if out is None else out
-    _native.select(x=x, out_indices=indices, out_count=count, **_predicate(keep, params))
+    _native.select(x=x, out_indices=indices, out_count=count, **_predicate(x, keep, params))
     result: Data = cut(indices, count)
     return result
 
@@ -278,8 +278,9 @@ def select_pairs(
     x: Data, values: Data, keep: Test | ArrayLike, *, params: Params = None
 ) -> tuple[Data, Data]:
     """`select`, with the value that goes with each element that is kept."""
-    x, values = operand(x), operand(values)
-    moved, test = new(x, values.dtype), _predicate(keep, params)
+    x = operand(x)
+    values = matching(x, "`values`", values)
+    moved, test = new(x, values.dtype), _predicate(x, keep, params)
     kept, count = _compact(_native.select, x, None, values=values, out_values=moved, **test)
     return cut(kept, count), cut(moved, count)
 
@@ -295,7 +296,7 @@ def partition(
 def partition(x: Any, keep: Test | ArrayLike, *, params: Params = None) -> tuple[Any, Any]:
     """The elements that pass and then the others, both in order, and how many pass."""
     x = operand(x)
-    out, count = _compact(_native.partition, x, None, **_predicate(keep, params))
+    out, count = _compact(_native.partition, x, None, **_predicate(x, keep, params))
     return following(out, x), count if type(count) is Array else count.item()
 
 
@@ -354,9 +355,8 @@ def zip(
     out: Data | None = None,
 ) -> Data:
     """`map` over two arrays, whose elements are `x` and `y`."""
-    x, y = operand(x), operand(y)
-    if capacity(x) != capacity(y) and count_of(x) is None:
-        raise ValueError(f"x has {capacity(x)} elements, but y has {capacity(y)}")
+    x = operand(x)
+    y = matching(x, "`y`", y)
     if out is None:
         out = shaped_like(x, x.dtype if dtype is None else dtype, y)
     _native.zip(x=x, y=y, out=out, expression=expression, params=params)

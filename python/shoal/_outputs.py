@@ -32,6 +32,14 @@ def count_of(data: Any) -> Array | None:
     return data.count if type(data) is Array else None
 
 
+def matching(x: Any, name: str, other: Any) -> Any:
+    """An operand with an element for each of `x`. The library would ignore any more than that."""
+    other = operand(other)
+    if capacity(other) != capacity(x) and count_of(x) is None:
+        raise ValueError(f"the input has {capacity(x)} elements, but {name} has {capacity(other)}")
+    return other
+
+
 def following(out: Any, source: Any) -> Any:
     """An output with the count of the input that it matches element for element."""
     if type(out) is not Array:

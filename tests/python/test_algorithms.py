@@ -132,8 +132,6 @@ def test_wrong_operands_are_refused(put):
         shoal.gather(put(X), [-1])
     with pytest.raises(shoal.RangeError):
         np.asarray(shoal.gather(put(X), [len(X)]))
-    with pytest.raises(ValueError, match="2 keys, but 1001 values"):
-        shoal.sort_pairs(put(X[:2]), put(X))
     with pytest.raises(shoal.CompileError, match="oops"):
         shoal.map(put(X), "oops")
     with pytest.raises(ValueError, match="'mean' is not one of"):
@@ -150,3 +148,17 @@ def test_an_output_that_would_need_a_copy_is_refused():
 def test_a_mask_is_not_taken_for_the_indices_0_and_1(put):
     with pytest.raises(TypeError, match="select"):
         shoal.gather(put(X), X > 0)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: shoal.sort_pairs(x, X),
+        lambda x: shoal.zip(x, X, "x + y"),
+        lambda x: shoal.select(x, X > 0),
+        lambda x: shoal.select_pairs(x, X, (">", 0)),
+    ],
+)
+def test_an_operand_that_is_longer_than_the_input_is_refused(put, call):
+    with pytest.raises(ValueError, match=r"has 2 elements, but .* has 1001"):
+        call(put(X[:2]))
