@@ -5,6 +5,7 @@ only a call that returns a number waits. Inputs are taken flat, and are never ch
 are also `out`.
 """
 
+import operator
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias, get_args, overload
 
@@ -320,7 +321,7 @@ def histogram(
     """uint32 counts of equal bins over [lower, upper). With no range, an integer is its own bin."""
     x = operand(x)
     if out is None:
-        out = new(x, U32, bins)
+        out = new(x, U32, operator.index(bins))
     elif capacity(out) != bins:
         raise ValueError(f"`out` must have {bins} elements")
     lower, upper = (None, None) if range is None else range

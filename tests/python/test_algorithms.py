@@ -162,3 +162,8 @@ def test_a_mask_is_not_taken_for_the_indices_0_and_1(put):
 def test_an_operand_that_is_longer_than_the_input_is_refused(put, call):
     with pytest.raises(ValueError, match=r"has 2 elements, but .* has 1001"):
         call(put(X[:2]))
+
+
+def test_a_list_of_edges_is_not_taken_for_a_shape_of_bins(put):
+    with pytest.raises(TypeError, match="integer"):
+        shoal.histogram(put(X), [0, 10, 20], (0, 20))
