@@ -133,8 +133,10 @@ def reduce(
     with an element for each segment. With `out` it is left there, and the call does not wait.
     """
     source, offsets = operand(x), as_u32(offsets)
-    each = 2 if op == "min_max" else 1
-    results = each if offsets is None else each * (capacity(offsets) - 1)
+    if offsets is not None:
+        results = capacity(offsets) - 1 if capacity(offsets) else 0
+    else:
+        results = 2 if op == "min_max" and not combine else 1
     target: Any = out
     if out is None:
         target = new(source, source.dtype if dtype is None else dtype, results)
@@ -149,7 +151,7 @@ def reduce(
         offsets=offsets,
     )
     if (count := count_of(offsets)) is not None:
-        return target.counted(map(count, "(max(x, 1u) - 1u) * p0", params=[each]))
+        return target.counted(map(count, "max(x, 1u) - 1u"))
     if out is not None or offsets is not None:
         return target
     return target[0] if results == 1 else tuple(np.asarray(target))

@@ -167,3 +167,8 @@ def test_an_operand_that_is_longer_than_the_input_is_refused(put, call):
 def test_a_list_of_edges_is_not_taken_for_a_shape_of_bins(put):
     with pytest.raises(TypeError, match="integer"):
         shoal.histogram(put(X), [0, 10, 20], (0, 20))
+
+
+def test_a_reduction_has_as_many_results_as_it_makes(put):
+    assert list(shoal.sum(put(X), offsets=[])) == []
+    assert shoal.reduce(put(X), "min_max", combine="a + b", identity=0) == X.sum()
