@@ -114,6 +114,15 @@ def sort_pairs(
     return following(ordered, keys), following(moved, keys)
 
 
+def _one_fewer(count: Array) -> Array:
+    """max(count, 1) - 1, with no expression, since the `cpu` device has none."""
+    terms = new(count, U32, 3)
+    terms[:1], terms[1:2], terms[2:] = count.reshape(1), 1, 2**32 - 1
+    scan(terms[:2], "max", out=terms[:2])
+    fewer: Array = sum(terms[1:], out=new(count, U32, 1))
+    return fewer
+
+
 def reduce(
     x: ArrayLike,
     op: Operator = "sum",
@@ -151,7 +160,7 @@ def reduce(
         offsets=offsets,
     )
     if (count := count_of(offsets)) is not None:
-        return target.counted(map(count, "max(x, 1u) - 1u"))
+        return target.counted(_one_fewer(count))
     if out is not None or offsets is not None:
         return target
     return target[0] if results == 1 else tuple(np.asarray(target))

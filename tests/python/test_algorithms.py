@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import shoal
@@ -46,9 +48,12 @@ def test_segments_are_sorted_and_summed_by_themselves(put):
     assert list(shoal.sum(put(X), offsets=OFFSETS)) == [X[3:10].sum(), 0, X[10:500].sum()]
 
 
-def test_counted_offsets_give_a_counted_result():
-    offsets = shoal.array(OFFSETS, np.uint32).counted(shoal.array([2], np.uint32))
-    assert list(shoal.sum(shoal.array(X), offsets=offsets)) == [X[3:10].sum()]
+@pytest.mark.parametrize("select", [None, "cpu"])
+@pytest.mark.parametrize(("count", "sums"), [(0, []), (1, []), (2, [X[3:10].sum()])])
+def test_counted_offsets_give_a_counted_result(select, count, sums):
+    put = partial(shoal.array, device=shoal.Device(select))
+    offsets = put(OFFSETS, np.uint32).counted(put([count], np.uint32))
+    assert list(shoal.sum(put(X), offsets=offsets)) == sums
 
 
 def test_reductions_give_numbers(put):
