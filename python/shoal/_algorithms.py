@@ -14,7 +14,18 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
 from ._native import Array, capacity, new
-from ._outputs import U32, Data, as_u32, count_of, cut, following, matching, operand, shaped_like
+from ._outputs import (
+    U32,
+    Data,
+    as_u32,
+    check_dtype,
+    count_of,
+    cut,
+    following,
+    matching,
+    operand,
+    shaped_like,
+)
 from ._records import code
 
 Number: TypeAlias = float | np.number[Any]
@@ -141,6 +152,7 @@ def reduce(
     and `b` that replaces `op`, and goes with its `identity`. With `offsets` the result is an array,
     with an element for each segment. With `out` it is left there, and the call does not wait.
     """
+    check_dtype(dtype, out)
     source, offsets = operand(x), as_u32(offsets)
     if offsets is not None:
         results = capacity(offsets) - 1 if capacity(offsets) else 0
@@ -219,6 +231,7 @@ def scan(
     out: Data | None = None,
 ) -> Data:
     """Running sums, minima or maxima. The expressions are as in `reduce`."""
+    check_dtype(dtype, out)
     x = operand(x)
     if out is None:
         out = new(x, x.dtype if dtype is None else dtype)
@@ -349,6 +362,7 @@ def map(
     out: Data | None = None,
 ) -> Data:
     """A GLSL expression in each element `x`, its index `i` and the parameters `p0` to `p3`."""
+    check_dtype(dtype, out)
     x = operand(x)
     if out is None:
         out = shaped_like(x, x.dtype if dtype is None else dtype)
@@ -367,6 +381,7 @@ def zip(
     out: Data | None = None,
 ) -> Data:
     """`map` over two arrays, whose elements are `x` and `y`."""
+    check_dtype(dtype, out)
     x = operand(x)
     y = matching(x, "`y`", y)
     if out is None:

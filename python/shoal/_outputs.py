@@ -28,6 +28,12 @@ def shaped_like(source: Any, dtype: DTypeLike, beside: Any = None) -> Any:
     return new(beside if type(beside) is Array else source, dtype, shape)
 
 
+def check_dtype(dtype: DTypeLike | None, out: Any) -> None:
+    """Work is done in the type of its output, so a `dtype` that differs would be ignored."""
+    if dtype is not None and out is not None and np.dtype(dtype) != out.dtype:
+        raise TypeError(f"`dtype` is {np.dtype(dtype)}, but `out` is of {out.dtype}")
+
+
 def count_of(data: Any) -> Array | None:
     return data.count if type(data) is Array else None
 

@@ -177,3 +177,9 @@ def test_a_list_of_edges_is_not_taken_for_a_shape_of_bins(put):
 def test_a_reduction_has_as_many_results_as_it_makes(put):
     assert list(shoal.sum(put(X), offsets=[])) == []
     assert shoal.reduce(put(X), "min_max", combine="a + b", identity=0) == X.sum()
+
+
+@pytest.mark.parametrize("call", [shoal.sum, shoal.scan, partial(shoal.map, expression="x")])
+def test_a_dtype_that_the_output_lacks_is_refused(put, call):
+    with pytest.raises(TypeError, match="int64, but `out` is of int32"):
+        call(put(X), dtype=np.int64, out=put(X))
