@@ -62,6 +62,8 @@ def reshaped(
 
 def viewed(shape: Shape, dtype: np.dtype[Any], like: DTypeLike) -> tuple[Shape, np.dtype[Any]]:
     wanted = np.dtype(like)
+    if not wanted.base.isnative:
+        raise ValueError(f"a device array is in the machine's byte order, so it cannot be {wanted}")
     if wanted.itemsize != dtype.itemsize:
         if not shape or not wanted.itemsize or shape[-1] * dtype.itemsize % wanted.itemsize:
             raise ValueError(f"the last axis of {shape} {dtype} does not divide into {wanted}")

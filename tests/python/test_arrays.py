@@ -66,6 +66,8 @@ def test_reshapes_and_views_share_memory_and_a_copy_does_not():
     assert list(copy) == [0] * 6
     with pytest.raises(ValueError, match="reshape"):
         x.reshape(4, 2)
+    with pytest.raises(ValueError, match="byte order"):
+        x.view(">f4")
 
 
 def test_a_counted_array_has_its_live_length():
