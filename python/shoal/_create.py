@@ -34,7 +34,7 @@ def array(
     label: str | None = None,
 ) -> Array:
     """Copies data to a device, converted as `numpy.asarray` would. `label` names it in errors."""
-    return _native.upload(data if dtype is None else np.asarray(data, dtype), device, label)
+    return _native.upload(data if dtype is None else np.asanyarray(data, dtype), device, label)
 
 
 def _allocate(

@@ -93,6 +93,8 @@ def test_a_read_fills_only_a_matching_output():
 def test_what_is_not_plain_data_is_refused(data):
     with pytest.raises(TypeError):
         shoal.array(data)
+    with pytest.raises(TypeError):
+        shoal.array(data, data.dtype)
 
 
 def test_impossible_arrays_are_refused():
