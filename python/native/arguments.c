@@ -17,13 +17,16 @@ static shoal_arg *next_arg(argument_list *list, const shoal_arg *named, shoal_ar
     return arg;
 }
 
-static bool is_padded(const shoal_layout *layout)
+/* False if a runtime array's elements are padded, or would run on from one row into the next. */
+static bool rows_are_plain(const shoal_layout *layout, const array_shape *shape)
 {
     uint64_t start;
     const shoal_layout *array = shoal_layout_runtime_array(layout, &start);
-    size_t size = shoal_type_size(layout->type);
-    return array && start == 0 && layout->type != SHOAL_BYTES &&
-           array->children->scalars * size != array->stride;
+    if (shape->count < 2 || !array || start != 0 || layout->type == SHOAL_BYTES)
+        return true;
+    uint64_t scalars = array->children->scalars;
+    return scalars * shoal_type_size(layout->type) == array->stride &&
+           (uint64_t)shape->sizes[shape->count - 1] % scalars == 0;
 }
 
 /* The library checks types and sizes, but sees neither a dtype's fields nor an array's shape. */
@@ -32,7 +35,7 @@ static bool check_elements(const shoal_arg *named, PyObject *declared, PyObject 
 {
     const shoal_layout *layout = named->resolved.layout;
     if (!layout || layout->kind == SHOAL_LAYOUT_ADDRESS || dtype == declared ||
-        (type != SHOAL_BYTES && (shape->count < 2 || !is_padded(layout))))
+        (type != SHOAL_BYTES && rows_are_plain(layout, shape)))
         return true;
     PyObject *checked = PyObject_CallMethod(imported.convert, "check_layout", "NOO",
                                             shape_to_python(shape), dtype, declared);

@@ -65,6 +65,14 @@ def test_rows_without_a_vec3s_padding_are_refused(glsl):
         kernel(4, points=shoal.zeros((4, 3)))
 
 
+def test_rows_that_would_split_a_vec4_are_refused(glsl):
+    kernel = glsl("layout(binding = 0) buffer B { vec4 points[]; };", "points[i] += 1;")
+    for shape in (12, (3, 4), (1, 12), (3, 2, 2)):
+        kernel(3, points=shoal.zeros(shape))
+    with pytest.raises(TypeError, match=r"given \(4, 3\)"):
+        kernel(4, points=shoal.zeros((4, 3)))
+
+
 @pytest.mark.parametrize(
     ("arguments", "error", "words"),
     [
