@@ -28,13 +28,19 @@ typedef struct call {
 
 typedef bool field_parser(call *state, PyObject *value, void *member);
 
+static bool holds_numbers(shoal_type type, PyObject *dtype)
+{
+    return type != SHOAL_BYTES ||
+           PyErr_Format(PyExc_TypeError, "the algorithms take numbers, not %S", dtype);
+}
+
 static bool parse_view(call *state, PyObject *value, shoal_view *view, bool written)
 {
     if (as_array(value)) {
         *view = as_array(value)->view;
         if (written)
             *view = shoal_slice(*view, 0, view->length);
-        return true;
+        return holds_numbers(view->type, as_array(value)->dtype);
     }
     if (written && state->device)
         return PyErr_Format(PyExc_TypeError, "beside a device array, the first input and the "
@@ -45,8 +51,8 @@ static bool parse_view(call *state, PyObject *value, shoal_view *view, bool writ
         return false;
     state->host_count++;
     *upload = NULL;
-    if (host->type == SHOAL_BYTES)
-        return PyErr_Format(PyExc_TypeError, "the algorithms take numbers, not %S", host->dtype);
+    if (!holds_numbers(host->type, host->dtype))
+        return false;
     if (state->device && !(*upload = array_upload(state->device, host, NULL)))
         return false;
     *view = *upload ? (*upload)->view

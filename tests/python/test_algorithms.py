@@ -131,6 +131,8 @@ def test_numpy_arrays_are_sorted_at_once_during_a_recording():
 def test_wrong_operands_are_refused(put):
     with pytest.raises(shoal.InvalidError, match="u8"):
         shoal.sort(put([2, 1], np.uint8))
+    with pytest.raises(TypeError, match="numbers, not bool"):
+        shoal.sum(put(X > 0))
     with pytest.raises(TypeError, match="float64"):
         shoal.select(put(X), (">", 0.5))
     with pytest.raises(OverflowError, match="-1"):
