@@ -22,7 +22,7 @@ TEST(wrong_types_are_refused_by_name)
     assert_refused(SHOAL_ERROR_INVALID, "`keep.value` has type u32, but must be f32",
                    shoal_mask(queue, &(shoal_mask_desc){floats, words, positive}));
     assert_refused(
-        SHOAL_ERROR_INVALID, "`identity` has type bytes",
+        SHOAL_ERROR_INVALID, "`identity` is not given",
         shoal_scan(queue, &(shoal_scan_desc){words, .op = SHOAL_OP_CUSTOM, .combine = "a | b"}));
 }
 

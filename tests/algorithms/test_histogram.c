@@ -112,7 +112,7 @@ TEST(bounds_that_make_no_bins_are_refused)
         shoal_histogram_desc desc;
     } cases[] = {
         {"less than `upper`", {words, out, shoal_u32(4), shoal_u32(4)}},
-        {"`upper` has type bytes", {words, out, shoal_u32(4)}},
+        {"`upper` is not given", {words, out, shoal_u32(4)}},
         {"`lower` has type f32", {words, out, shoal_f32(0), shoal_f32(1)}},
         {"u32 cannot hold", {words, out, shoal_i32(-1), shoal_i32(4)}},
         {"floats need", {floats, out}},

@@ -16,6 +16,12 @@ shoal_status check_type(shoal_type type, unsigned types, const char *name)
                 wanted);
 }
 
+shoal_status check_scalar(shoal_scalar value, unsigned types, const char *name)
+{
+    return value.type ? check_type(value.type, types, name)
+                      : fail(SHOAL_ERROR_INVALID, "%s is not given", name);
+}
+
 shoal_status check_device_has_type(const shoal_device *device, shoal_type type)
 {
     shoal_feature feature = type == SHOAL_F64 ? SHOAL_FEATURE_F64 : SHOAL_FEATURE_I64;

@@ -28,6 +28,9 @@ static inline bool type_in(shoal_type type, unsigned types)
 /* `name` is the descriptor's member, as in "`in`". */
 shoal_status check_type(shoal_type type, unsigned types, const char *name);
 
+/* The same for a number, which is not given if it was left zero. */
+shoal_status check_scalar(shoal_scalar value, unsigned types, const char *name);
+
 /* Kernels move and compare elements as 32-bit words, on any device. This is for arithmetic. */
 shoal_status check_device_has_type(const shoal_device *device, shoal_type type);
 

@@ -48,7 +48,7 @@ shoal_status fold_check(const shoal_device *device, const fold *how)
                    : SHOAL_OK;
     expression combine = combine_of(how);
     if (how->combine)
-        TRY(check_type(how->identity.type, TYPE_BIT(how->type), "`identity`"));
+        TRY(check_scalar(how->identity, TYPE_BIT(how->type), "`identity`"));
     return expression_check(device, &combine);
 }
 

@@ -22,9 +22,9 @@ shoal_status predicate_check(const shoal_device *device, const shoal_predicate *
     if (test->comparison == SHOAL_COMPARE_NONE ||
         (unsigned)test->comparison > SHOAL_COMPARE_BETWEEN)
         return fail(SHOAL_ERROR_INVALID, "`keep` needs a comparison or an expression");
-    TRY(check_type(test->value.type, TYPE_BIT(type), "`keep.value`"));
+    TRY(check_scalar(test->value, TYPE_BIT(type), "`keep.value`"));
     if (test->comparison == SHOAL_COMPARE_BETWEEN)
-        return check_type(test->upper.type, TYPE_BIT(type), "`keep.upper`");
+        return check_scalar(test->upper, TYPE_BIT(type), "`keep.upper`");
     return test->upper.type ? fail(SHOAL_ERROR_INVALID, "`keep.upper` needs SHOAL_COMPARE_BETWEEN")
                             : SHOAL_OK;
 }

@@ -93,8 +93,8 @@ static shoal_status lay_out_integers(const shoal_histogram_desc *desc, histogram
     shoal_type type = job->in.type;
     wide_integer lower = 0, upper = max_u64(job->layout.bins, 1);
     if (desc->lower.type || desc->upper.type) {
-        TRY(check_type(desc->lower.type, INTEGER_TYPES, "`lower`"));
-        TRY(check_type(desc->upper.type, INTEGER_TYPES, "`upper`"));
+        TRY(check_scalar(desc->lower, INTEGER_TYPES, "`lower`"));
+        TRY(check_scalar(desc->upper, INTEGER_TYPES, "`upper`"));
         lower = as_integer(desc->lower);
         upper = as_integer(desc->upper);
     }
@@ -131,8 +131,8 @@ static shoal_status lay_out_floats(const shoal_device *device, const shoal_histo
     shoal_scalar lower = desc->lower, upper = desc->upper;
     if (!lower.type && !upper.type)
         return fail(SHOAL_ERROR_INVALID, "floats need `lower` and `upper`");
-    TRY(check_type(lower.type, TYPE_BIT(job->in.type), "`lower`"));
-    TRY(check_type(upper.type, TYPE_BIT(job->in.type), "`upper`"));
+    TRY(check_scalar(lower, TYPE_BIT(job->in.type), "`lower`"));
+    TRY(check_scalar(upper, TYPE_BIT(job->in.type), "`upper`"));
     TRY(check_device_has_type(device, job->in.type));
     key_range range = key_range_between(lower, true, upper, false);
     if (range.empty)
