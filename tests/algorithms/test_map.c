@@ -92,6 +92,8 @@ TEST(an_expression_that_does_not_compile_is_quoted)
     assert_refused(gpu_is_cpu() ? SHOAL_ERROR_UNSUPPORTED : SHOAL_ERROR_COMPILE,
                    gpu_is_cpu() ? "mesa-vulkan-drivers" : "x + missing",
                    shoal_map(queue, &(shoal_map_desc){in, .expression = "x + missing"}));
+    if (!gpu_is_cpu())
+        assert_contains(shoal_last_error(), "expression:1:5: error");
     assert_u32s(in, 1);
 }
 

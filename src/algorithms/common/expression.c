@@ -104,8 +104,8 @@ shoal_status expression_add(shoal_stream *stream, const expression *code, const 
             to = declare(to, code->params[i].type, param_names[i][0], param_names[i][1]);
     }
 
-    /* On a line of its own, the expression is all that a diagnostic quotes. */
+    /* On a line of its own, the expression is all that a diagnostic quotes or counts. */
     APPEND(to, "return ", glsl_types[code->result].bits, "(", glsl_types[code->result].to_bits, "(",
-           glsl_types[code->result].name, "(\n", code->text, "\n)));\n}\n");
+           glsl_types[code->result].name, "(\n#line 1\n", code->text, "\n)));\n}\n");
     return SHOAL_OK;
 }
