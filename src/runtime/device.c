@@ -44,9 +44,29 @@ static unsigned worker_limit(const shoal_device_desc *desc)
     return desc->workers < 0 ? 0 : (unsigned)desc->workers;
 }
 
+/* Only a child changes it, while it has one thread. */
+static unsigned forks;
+
+static void count_fork(void)
+{
+    forks++;
+}
+
+static void watch_forks(void)
+{
+    (void)pthread_atfork(NULL, NULL, count_fork);
+}
+
+bool device_is_inherited(const shoal_device *device)
+{
+    return device->forks != forks;
+}
+
 shoal_status device_create(const backend *api, backend_driver *driver, uint32_t index,
                            const shoal_device_desc *desc, shoal_device **result)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
     shoal_device *device = malloc(sizeof *device);
     if (!device)
         return fail_no_memory();
@@ -55,6 +75,7 @@ shoal_status device_create(const backend *api, backend_driver *driver, uint32_t 
                              .api = api,
                              .driver = driver,
                              .info = driver->devices[index],
+                             .forks = forks,
                              .streams_lock = PTHREAD_MUTEX_INITIALIZER,
                              .owned_lock = PTHREAD_MUTEX_INITIALIZER,
                              .profilers_lock = PTHREAD_MUTEX_INITIALIZER,
@@ -92,7 +113,7 @@ shoal_device *device_retain(shoal_device *device)
 
 void device_release(shoal_device *device)
 {
-    if (--device->references > 0)
+    if (--device->references > 0 || device_is_inherited(device))
         return;
     const backend *api = device->api;
     backend_driver *driver = device->driver;
@@ -102,7 +123,7 @@ void device_release(shoal_device *device)
 
 void shoal_device_close(shoal_device *device)
 {
-    if (!device)
+    if (!device || device_is_inherited(device))
         return;
     (void)device_submit_all(device, NULL);
     (void)queue_finish(device, device->queue.submitted);

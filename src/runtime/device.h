@@ -23,6 +23,7 @@ struct shoal_device {
     backend_device *handle;
     shoal_device_info info;
     text passed_over;
+    unsigned forks;     /* How many lay behind the process that opened it. */
     atomic_bool shared; /* An application's own code uses it too. */
 
     pool workers;
@@ -67,6 +68,9 @@ shoal_status device_choose(const backend *const *apis, size_t api_count,
 
 /* Whether shoal_device_open_shared() has opened one. */
 bool device_shared_is_open(void);
+
+/* Whether it was opened before a fork(), so that its threads and its driver's are not here. */
+bool device_is_inherited(const shoal_device *device);
 
 /* For a descriptor that leaves `workers` zero. */
 unsigned default_worker_count(void);

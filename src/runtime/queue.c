@@ -27,8 +27,18 @@ void queue_destroy(shoal_device *device)
     pthread_mutex_destroy(&queue->lock);
 }
 
+static bool lacks_its_driver(const shoal_device *device)
+{
+    return device_is_inherited(device) && !device_is_cpu(device);
+}
+
 shoal_status queue_check(shoal_device *device)
 {
+    if (lacks_its_driver(device))
+        return fail(SHOAL_ERROR_DEVICE_LOST,
+                    "device '%s' was opened before this process was forked, and a driver does not "
+                    "survive that; fork first, or start a new program",
+                    device->info.name);
     return device->queue.lost ? error_raise(&device->queue.loss) : SHOAL_OK;
 }
 
@@ -134,7 +144,7 @@ shoal_status queue_wait(shoal_device *device, uint64_t serial, uint64_t timeout_
 {
     work_queue *queue = &device->queue;
     *done = true;
-    if (serial <= queue->retired)
+    if (serial <= queue->retired || lacks_its_driver(device))
         return queue_check(device);
     uint64_t deadline = add_sizes(clock_now(), timeout_ns);
     uint64_t span = timeout_ns ? host_span_begin(device) : 0;

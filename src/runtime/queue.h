@@ -23,7 +23,7 @@ typedef struct work_queue {
 void queue_init(shoal_device *device);
 void queue_destroy(shoal_device *device);
 
-/* Fails once the device is lost. */
+/* Fails once the device is lost, as one with a driver is to a forked child. */
 shoal_status queue_check(shoal_device *device);
 
 /* Marks the device as lost if `status` says so, and gives it back. */

@@ -311,6 +311,27 @@ TEST(a_child_process_can_use_the_cpu)
     assert_int_equal(status, 0);
 }
 
+TEST(a_child_process_is_refused_its_parents_driver)
+{
+    uint32_t words[] = {1, 2};
+    shoal_view all = ARRAY_OF(SHOAL_U32, words);
+    shoal_kernel_desc with_twin = {ADD_KERNEL};
+    assert_ok(add_on(SHOAL_HOST, all, &with_twin));
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(20);
+        bool right = gpu_is_cpu() || (shoal_finish(queue) == SHOAL_ERROR_DEVICE_LOST &&
+                                      strstr(shoal_last_error(), "forked"));
+        right = right && add_on(SHOAL_HOST, all, &with_twin) == SHOAL_OK &&
+                shoal_last_place() == SHOAL_PLACE_CPU;
+        shoal_device_close(gpu);
+        _exit(!right);
+    }
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
 static void check_doubles(shoal_stream *stream, shoal_view floats, shoal_view two)
 {
     const double given[] = {0.1, -INFINITY, 0x1.fffffefp127}, too_great[] = {1, -0x1.ffffffp127};
@@ -379,6 +400,7 @@ int main(void)
         DEVICE_TEST(after_a_loss_the_cpu_finishes_and_the_shared_device_opens_again),
         DEVICE_TEST(any_number_of_threads_may_call_at_once),
         DEVICE_TEST(a_child_process_can_use_the_cpu),
+        DEVICE_TEST(a_child_process_is_refused_its_parents_driver),
         DEVICE_TEST(many_doubles_keep_their_places),
         DEVICE_TEST(doubles_are_rounded_to_floats_and_overflow_is_reported),
     };
