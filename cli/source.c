@@ -64,17 +64,30 @@ static shoal_type declared_type(const shoal_reflection *kernel, const shoal_cons
     return given->value.type;
 }
 
+/* Only a compiled module shows the types. If the guesses are refused, the defaults may do, or else
+ * an integer for each float, since a float of any width takes one. */
+static bool compile_for_types(const shoal_env *env, const shoal_kernel_desc *desc,
+                              shoal_module **module)
+{
+    shoal_constant *whole = allocate(desc->constant_count, sizeof *whole);
+    for (size_t i = 0; i < desc->constant_count; i++) {
+        whole[i] = desc->constants[i];
+        if (number_kind(whole[i].value.type) == 'f')
+            whole[i].value = shoal_i32(1);
+    }
+    shoal_kernel_desc with_defaults = *desc, with_integers = *desc;
+    with_defaults.constant_count = 0;
+    with_integers.constants = whole;
+    return shoal_module_compile(env, desc, module) == SHOAL_OK ||
+           shoal_module_compile(shoal_env_widest(), &with_defaults, module) == SHOAL_OK ||
+           shoal_module_compile(shoal_env_widest(), &with_integers, module) == SHOAL_OK;
+}
+
 bool type_constants(const options *parsed, const shoal_env *env, shoal_kernel_desc *desc)
 {
-    if (desc->constant_count == 0)
-        return true;
-    /* Only a compiled module shows the types. If the guesses are refused, the defaults may do; and
-     * if neither compiles, the caller's own attempt gives the message. */
-    shoal_kernel_desc with_defaults = *desc;
-    with_defaults.constant_count = 0;
+    /* If nothing compiles, the caller's own attempt gives the message. */
     shoal_module *module;
-    if (shoal_module_compile(env, desc, &module) != SHOAL_OK &&
-        shoal_module_compile(shoal_env_widest(), &with_defaults, &module) != SHOAL_OK)
+    if (desc->constant_count == 0 || !compile_for_types(env, desc, &module))
         return true;
 
     shoal_constant *typed = allocate(desc->constant_count, sizeof *typed);

@@ -139,6 +139,16 @@ def test_wgsl_takes_an_entry_point_and_overrides_without_defaults(shoal):
     assert "clear" in shoal.error(*line)
 
 
+@pytest.mark.parametrize("width", ["f16", "f64"])
+def test_a_float_override_without_a_default_takes_its_own_width(shoal, width):
+    Path("k.wgsl").write_text(
+        f"enable f16; override gain: {width};\n"
+        "@group(0) @binding(0) var<storage, read_write> x: f32;\n"
+        "@compute @workgroup_size(1) fn main() { x = f32(gain); }"
+    )
+    assert f"constant gain: {width} = 0.1\n" in shoal("check", "k.wgsl", "--const", "gain=0.1")
+
+
 def test_a_long_row_of_branches_becomes_glsl_up_to_the_limit(shoal):
     def line(branches):
         Path("k.wgsl").write_text(
