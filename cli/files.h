@@ -12,6 +12,7 @@ typedef struct bytes {
 /* In either case of letters. */
 bool has_extension(const char *path, const char *extension);
 
+bool is_regular_file(const char *path);
 bool is_same_file(const char *a, const char *b);
 
 /* The bytes may be changed without changing the file. */

@@ -1,5 +1,6 @@
 #include "source.h"
 
+#include "files.h"
 #include "numbers.h"
 
 const shoal_env *deviceless_env(const options *parsed)
@@ -85,9 +86,11 @@ static bool compile_for_types(const shoal_env *env, const shoal_kernel_desc *des
 
 bool type_constants(const options *parsed, const shoal_env *env, shoal_kernel_desc *desc)
 {
-    /* If nothing compiles, the caller's own attempt gives the message. */
+    /* If nothing compiles, the caller's own attempt gives the message. A pipe can be read only
+     * once, so it keeps the guesses. */
     shoal_module *module;
-    if (desc->constant_count == 0 || !compile_for_types(env, desc, &module))
+    if (desc->constant_count == 0 || !is_regular_file(desc->path) ||
+        !compile_for_types(env, desc, &module))
         return true;
 
     shoal_constant *typed = allocate(desc->constant_count, sizeof *typed);

@@ -149,6 +149,11 @@ def test_a_float_override_without_a_default_takes_its_own_width(shoal, width):
     assert f"constant gain: {width} = 0.1\n" in shoal("check", "k.wgsl", "--const", "gain=0.1")
 
 
+def test_a_kernel_from_a_pipe_takes_constants(shoal):
+    line = ("check", "/dev/stdin", "--entry", "add", "--const", "step=3", "--const", "gain=0.5")
+    assert "constant step: u32 = 3\n" in shoal(*line, input=WGSL.encode())
+
+
 def test_a_long_row_of_branches_becomes_glsl_up_to_the_limit(shoal):
     def line(branches):
         Path("k.wgsl").write_text(
