@@ -197,11 +197,12 @@ static json_t *json_module(const shoal_module *module)
     });
 }
 
-static json_t *json_failure(const char *path)
+/* With no `problem` of the command's own, the failure is the library's last. */
+static json_t *json_failure(const char *path, const char *problem)
 {
-    size_t count;
-    const shoal_diagnostic *diagnostics = shoal_last_diagnostics(&count);
-    shoal_diagnostic whole_file = {.file = path, .message = shoal_last_error()};
+    size_t count = 0;
+    const shoal_diagnostic *diagnostics = problem ? NULL : shoal_last_diagnostics(&count);
+    shoal_diagnostic whole_file = {.file = path, .message = problem ? problem : shoal_last_error()};
     return json_object_of((json_member[]){
         {"ok", json_false()},
         {"diagnostics",
@@ -216,11 +217,12 @@ bool command_check(const options *parsed)
     const shoal_env *env = deviceless_env(parsed);
     shoal_kernel_desc desc = describe_kernel(parsed);
     shoal_module *module;
-    if (!type_constants(parsed, env, &desc))
-        return false;
-    if (!succeeded(shoal_module_compile(env, &desc, &module))) {
+    const char *problem = type_constants(parsed, env, &desc);
+    if (problem)
+        print_error(NULL, "%s", problem);
+    if (problem || !succeeded(shoal_module_compile(env, &desc, &module))) {
         if (as_json)
-            print_json(json_failure(desc.path));
+            print_json(json_failure(desc.path, problem));
         return false;
     }
     print_warnings(module);

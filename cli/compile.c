@@ -38,8 +38,10 @@ bool command_compile(const options *parsed)
     const shoal_env *env = deviceless_env(parsed);
     shoal_kernel_desc desc = describe_kernel(parsed);
     shoal_module *module;
-    if (!type_constants(parsed, env, &desc) ||
-        !succeeded(shoal_module_compile(env, &desc, &module)))
+    const char *problem = type_constants(parsed, env, &desc);
+    if (problem)
+        return fail(NULL, "%s", problem);
+    if (!succeeded(shoal_module_compile(env, &desc, &module)))
         return false;
     print_warnings(module);
     bool done = spares_sources(module, path) &&

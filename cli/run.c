@@ -162,8 +162,10 @@ static bool run_once(const plan *p)
 
     shoal_kernel_desc desc = p->kernel;
     shoal_kernel *kernel;
-    if (!type_constants(p->parsed, shoal_device_env(p->device), &desc) ||
-        !succeeded(shoal_kernel_create(p->device, &desc, &kernel)))
+    const char *problem = type_constants(p->parsed, shoal_device_env(p->device), &desc);
+    if (problem)
+        return fail(NULL, "%s", problem);
+    if (!succeeded(shoal_kernel_create(p->device, &desc, &kernel)))
         return false;
     print_warnings(shoal_kernel_module(kernel));
     arguments given;

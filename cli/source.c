@@ -84,14 +84,14 @@ static bool compile_for_types(const shoal_env *env, const shoal_kernel_desc *des
            shoal_module_compile(shoal_env_widest(), &with_integers, module) == SHOAL_OK;
 }
 
-bool type_constants(const options *parsed, const shoal_env *env, shoal_kernel_desc *desc)
+const char *type_constants(const options *parsed, const shoal_env *env, shoal_kernel_desc *desc)
 {
     /* If nothing compiles, the caller's own attempt gives the message. A pipe can be read only
      * once, so it keeps the guesses. */
     shoal_module *module;
     if (desc->constant_count == 0 || !is_regular_file(desc->path) ||
         !compile_for_types(env, desc, &module))
-        return true;
+        return NULL;
 
     shoal_constant *typed = allocate(desc->constant_count, sizeof *typed);
     const char *problem = NULL, *text;
@@ -101,11 +101,11 @@ bool type_constants(const options *parsed, const shoal_env *env, shoal_kernel_de
         typed[i].value = (shoal_scalar){declared_type(shoal_module_reflection(module), &typed[i])};
         problem = parse_number(text, typed[i].value.type, &typed[i].value.u64);
         if (problem)
-            print_error(NULL, "'%s', given for the constant '%s', %s", text, name, problem);
+            problem = formatted("'%s', given for the constant '%s', %s", text, name, problem);
     }
     shoal_module_release(module);
     desc->constants = typed;
-    return !problem;
+    return problem;
 }
 
 const char *constant_name(const shoal_constant *constant)

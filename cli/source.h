@@ -10,8 +10,8 @@ const shoal_env *deviceless_env(const options *parsed);
 /* Reads the options, but no file. The constants' types are guesses until type_constants(). */
 shoal_kernel_desc describe_kernel(const options *parsed);
 
-/* Gives the constants the types that the kernel declares. */
-bool type_constants(const options *parsed, const shoal_env *env, shoal_kernel_desc *desc);
+/* Gives the constants the types that the kernel declares. Returns what is wrong, or NULL. */
+const char *type_constants(const options *parsed, const shoal_env *env, shoal_kernel_desc *desc);
 
 /* Its name, or its id if it has none. */
 const char *constant_name(const shoal_constant *constant);

@@ -96,6 +96,8 @@ def test_constants_take_the_declared_type(shoal, given, shown):
 def test_wrong_constants_are_refused(shoal, given, message):
     kernel = shoal.glsl(CONSTANTS, "x[u] = b ? f : d;")
     assert message in shoal.error("check", kernel, "--const", given)
+    printed, _ = shoal.call(1, ["check", kernel, "--const", given, "--json"])
+    assert message in json.loads(printed)["diagnostics"][0]["message"]
 
 
 def test_compiled_spirv_runs_with_its_defines(shoal):
