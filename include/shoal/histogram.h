@@ -12,7 +12,8 @@ typedef struct shoal_histogram_desc {
 
     /* Bins of equal width from `lower` up to, but not including, `upper`. Without these, an
      * integer is the number of its own bin. Floats need bounds of their own type. Integers take
-     * bounds of any integer type, so that a range can end past their greatest value.
+     * bounds of any integer type, so that `upper` can be one past their greatest value. A range
+     * that holds values outside their type is refused.
      *
      * Integers are binned exactly. A float is binned by x - lower and upper - lower, as its own
      * type rounds them. One on an edge goes in the bin above, as may one within rounding error of
