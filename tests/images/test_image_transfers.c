@@ -52,6 +52,16 @@ TEST(every_format_keeps_its_bits)
     assert_true(tried >= 24);
 }
 
+TEST(depths_in_three_dimensions_are_made_or_refused_as_unsupported)
+{
+    shoal_image *image = NULL;
+    shoal_status status = shoal_image_create(
+        gpu, &(shoal_image_desc){"depths", SHOAL_SHAPE_3D, SHOAL_DEPTH16_UNORM, 2, 2, 2}, &image);
+    if (status != SHOAL_OK)
+        assert_refused(SHOAL_ERROR_UNSUPPORTED, "depths", status);
+    shoal_image_destroy(image);
+}
+
 TEST(formats_are_described_as_webgpu_does)
 {
     const shoal_format_info *half = shoal_format_get_info(SHOAL_RG16_FLOAT);
@@ -311,6 +321,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IMAGE_TEST(every_level_of_a_new_image_is_zero_even_where_memory_is_reused),
         IMAGE_TEST(every_format_keeps_its_bits),
+        IMAGE_TEST(depths_in_three_dimensions_are_made_or_refused_as_unsupported),
         IMAGE_TEST(formats_are_described_as_webgpu_does),
         IMAGE_TEST(regions_of_every_shape_follow_a_serial_model_and_leave_padding_alone),
         IMAGE_TEST(images_larger_than_the_staging_memory_go_in_pieces),

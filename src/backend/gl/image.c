@@ -52,6 +52,8 @@ static shoal_status create_image(backend_device *device, void *data)
 shoal_status gl_image_create(backend_device *device, const shoal_image_desc *desc,
                              backend_image **result)
 {
+    if (desc->shape == SHOAL_SHAPE_3D && shoal_format_get_info(desc->format)->depth)
+        return fail(SHOAL_ERROR_UNSUPPORTED, "OpenGL has no 3D images of a depth format");
     gl_image *image = malloc(sizeof *image);
     if (!image)
         return fail_no_memory();
