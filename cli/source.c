@@ -1,5 +1,6 @@
 #include "source.h"
 
+#include "files.h"
 #include "numbers.h"
 
 const shoal_env *deviceless_env(const options *parsed)
@@ -64,18 +65,33 @@ static shoal_type declared_type(const shoal_reflection *kernel, const shoal_cons
     return given->value.type;
 }
 
-bool type_constants(const options *parsed, const shoal_env *env, shoal_kernel_desc *desc)
+/* Only a compiled module shows the types. If the guesses are refused, the defaults may do, or else
+ * an integer for each float, since a float of any width takes one. */
+static bool compile_for_types(const shoal_env *env, const shoal_kernel_desc *desc,
+                              shoal_module **module)
 {
-    if (desc->constant_count == 0)
-        return true;
-    /* Only a compiled module shows the types. If the guesses are refused, the defaults may do; and
-     * if neither compiles, the caller's own attempt gives the message. */
-    shoal_kernel_desc with_defaults = *desc;
+    shoal_constant *whole = allocate(desc->constant_count, sizeof *whole);
+    for (size_t i = 0; i < desc->constant_count; i++) {
+        whole[i] = desc->constants[i];
+        if (number_kind(whole[i].value.type) == 'f')
+            whole[i].value = shoal_i32(1);
+    }
+    shoal_kernel_desc with_defaults = *desc, with_integers = *desc;
     with_defaults.constant_count = 0;
+    with_integers.constants = whole;
+    return shoal_module_compile(env, desc, module) == SHOAL_OK ||
+           shoal_module_compile(shoal_env_widest(), &with_defaults, module) == SHOAL_OK ||
+           shoal_module_compile(shoal_env_widest(), &with_integers, module) == SHOAL_OK;
+}
+
+const char *type_constants(const options *parsed, const shoal_env *env, shoal_kernel_desc *desc)
+{
+    /* If nothing compiles, the caller's own attempt gives the message. A pipe can be read only
+     * once, so it keeps the guesses. */
     shoal_module *module;
-    if (shoal_module_compile(env, desc, &module) != SHOAL_OK &&
-        shoal_module_compile(shoal_env_widest(), &with_defaults, &module) != SHOAL_OK)
-        return true;
+    if (desc->constant_count == 0 || !is_regular_file(desc->path) ||
+        !compile_for_types(env, desc, &module))
+        return NULL;
 
     shoal_constant *typed = allocate(desc->constant_count, sizeof *typed);
     const char *problem = NULL, *text;
@@ -85,11 +101,11 @@ bool type_constants(const options *parsed, const shoal_env *env, shoal_kernel_de
         typed[i].value = (shoal_scalar){declared_type(shoal_module_reflection(module), &typed[i])};
         problem = parse_number(text, typed[i].value.type, &typed[i].value.u64);
         if (problem)
-            print_error(NULL, "'%s', given for the constant '%s', %s", text, name, problem);
+            problem = formatted("'%s', given for the constant '%s', %s", text, name, problem);
     }
     shoal_module_release(module);
     desc->constants = typed;
-    return !problem;
+    return problem;
 }
 
 const char *constant_name(const shoal_constant *constant)

@@ -5,6 +5,7 @@ only a call that returns a number waits. Inputs are taken flat, and are never ch
 are also `out`.
 """
 
+import operator
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias, get_args, overload
 
@@ -13,7 +14,18 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
 from ._native import Array, capacity, new
-from ._outputs import U32, Data, as_u32, count_of, cut, following, operand, shaped_like
+from ._outputs import (
+    U32,
+    Data,
+    as_u32,
+    check_dtype,
+    count_of,
+    cut,
+    following,
+    matching,
+    operand,
+    shaped_like,
+)
 from ._records import code
 
 Number: TypeAlias = float | np.number[Any]
@@ -99,9 +111,8 @@ def sort_pairs(
     out: tuple[Data, Data] | None = None,
 ) -> tuple[Data, Data]:
     """Sorts keys stably, and moves a 32- or 64-bit value with each."""
-    keys, values = operand(keys), operand(values)
-    if capacity(values) != capacity(keys) and count_of(keys) is None:
-        raise ValueError(f"there are {capacity(keys)} keys, but {capacity(values)} values")
+    keys = operand(keys)
+    values = matching(keys, "`values`", values)
     ordered, moved = out or (_new_sorted(keys, keys, offsets), _new_sorted(keys, values, offsets))
     _native.sort(
         x=keys,
@@ -112,6 +123,15 @@ def sort_pairs(
         descending=descending,
     )
     return following(ordered, keys), following(moved, keys)
+
+
+def _one_fewer(count: Array) -> Array:
+    """max(count, 1) - 1, with no expression, since the `cpu` device has none."""
+    terms = new(count, U32, 3)
+    terms[:1], terms[1:2], terms[2:] = count.reshape(1), 1, 2**32 - 1
+    scan(terms[:2], "max", out=terms[:2])
+    fewer: Array = sum(terms[1:], out=new(count, U32, 1))
+    return fewer
 
 
 def reduce(
@@ -132,9 +152,12 @@ def reduce(
     and `b` that replaces `op`, and goes with its `identity`. With `offsets` the result is an array,
     with an element for each segment. With `out` it is left there, and the call does not wait.
     """
+    check_dtype(dtype, out)
     source, offsets = operand(x), as_u32(offsets)
-    each = 2 if op == "min_max" else 1
-    results = each if offsets is None else each * (capacity(offsets) - 1)
+    if offsets is not None:
+        results = capacity(offsets) - 1 if capacity(offsets) else 0
+    else:
+        results = 2 if op == "min_max" and not combine else 1
     target: Any = out
     if out is None:
         target = new(source, source.dtype if dtype is None else dtype, results)
@@ -149,7 +172,7 @@ def reduce(
         offsets=offsets,
     )
     if (count := count_of(offsets)) is not None:
-        return target.counted(map(count, "(max(x, 1u) - 1u) * p0", params=[each]))
+        return target.counted(_one_fewer(count))
     if out is not None or offsets is not None:
         return target
     return target[0] if results == 1 else tuple(np.asarray(target))
@@ -208,6 +231,7 @@ def scan(
     out: Data | None = None,
 ) -> Data:
     """Running sums, minima or maxima. The expressions are as in `reduce`."""
+    check_dtype(dtype, out)
     x = operand(x)
     if out is None:
         out = new(x, x.dtype if dtype is None else dtype)
@@ -225,13 +249,13 @@ def scan(
     return result
 
 
-def _predicate(keep: Any, params: Params) -> dict[str, Any]:
+def _predicate(x: Any, keep: Any, params: Params) -> dict[str, Any]:
     if isinstance(keep, str):
         return {"expression": keep, "params": params}
     if isinstance(keep, tuple) and len(keep) in (2, 3) and isinstance(keep[0], str):
         upper = keep[2] if len(keep) == 3 else None
         return {"comparison": code(keep[0], _COMPARISONS) + 1, "value": keep[1], "upper": upper}
-    return {"mask": as_u32(keep)}
+    return {"mask": matching(x, "the mask", as_u32(keep))}
 
 
 def mask(x: Data, keep: Test, *, params: Params = None, out: Data | None = None) -> Data:
@@ -239,7 +263,7 @@ def mask(x: Data, keep: Test, *, params: Params = None, out: Data | None = None)
     x = operand(x)
     if out is None:
         out = shaped_like(x, U32)
-    _native.mask(x=x, out=out, **_predicate(keep, params))
+    _native.mask(x=x, out=out, **_predicate(x, keep, params))
     result: Data = following(out, x)
     return result
 
@@ -259,7 +283,8 @@ def select(
 
     `keep` is a comparison such as `(">", 0)`, an expression such as `"x > p0"`, or a mask.
     """
-    result: Data = cut(*_compact(_native.select, operand(x), out, **_predicate(keep, params)))
+    x = operand(x)
+    result: Data = cut(*_compact(_native.select, x, out, **_predicate(x, keep, params)))
     return result
 
 
@@ -269,7 +294,7 @@ def argselect(
     """The uint32 indices of the elements that `select` keeps."""
     x = operand(x)
     count, indices = new(x, U32, 1), new(x, U32) if out is None else out
-    _native.select(x=x, out_indices=indices, out_count=count, **_predicate(keep, params))
+    _native.select(x=x, out_indices=indices, out_count=count, **_predicate(x, keep, params))
     result: Data = cut(indices, count)
     return result
 
@@ -278,8 +303,9 @@ def select_pairs(
     x: Data, values: Data, keep: Test | ArrayLike, *, params: Params = None
 ) -> tuple[Data, Data]:
     """`select`, with the value that goes with each element that is kept."""
-    x, values = operand(x), operand(values)
-    moved, test = new(x, values.dtype), _predicate(keep, params)
+    x = operand(x)
+    values = matching(x, "`values`", values)
+    moved, test = new(x, values.dtype), _predicate(x, keep, params)
     kept, count = _compact(_native.select, x, None, values=values, out_values=moved, **test)
     return cut(kept, count), cut(moved, count)
 
@@ -295,7 +321,7 @@ def partition(
 def partition(x: Any, keep: Test | ArrayLike, *, params: Params = None) -> tuple[Any, Any]:
     """The elements that pass and then the others, both in order, and how many pass."""
     x = operand(x)
-    out, count = _compact(_native.partition, x, None, **_predicate(keep, params))
+    out, count = _compact(_native.partition, x, None, **_predicate(x, keep, params))
     return following(out, x), count if type(count) is Array else count.item()
 
 
@@ -319,7 +345,7 @@ def histogram(
     """uint32 counts of equal bins over [lower, upper). With no range, an integer is its own bin."""
     x = operand(x)
     if out is None:
-        out = new(x, U32, bins)
+        out = new(x, U32, operator.index(bins))
     elif capacity(out) != bins:
         raise ValueError(f"`out` must have {bins} elements")
     lower, upper = (None, None) if range is None else range
@@ -336,6 +362,7 @@ def map(
     out: Data | None = None,
 ) -> Data:
     """A GLSL expression in each element `x`, its index `i` and the parameters `p0` to `p3`."""
+    check_dtype(dtype, out)
     x = operand(x)
     if out is None:
         out = shaped_like(x, x.dtype if dtype is None else dtype)
@@ -354,9 +381,9 @@ def zip(
     out: Data | None = None,
 ) -> Data:
     """`map` over two arrays, whose elements are `x` and `y`."""
-    x, y = operand(x), operand(y)
-    if capacity(x) != capacity(y) and count_of(x) is None:
-        raise ValueError(f"x has {capacity(x)} elements, but y has {capacity(y)}")
+    check_dtype(dtype, out)
+    x = operand(x)
+    y = matching(x, "`y`", y)
     if out is None:
         out = shaped_like(x, x.dtype if dtype is None else dtype, y)
     _native.zip(x=x, y=y, out=out, expression=expression, params=params)
@@ -366,7 +393,10 @@ def zip(
 
 def gather(x: Data, indices: ArrayLike, *, out: Data | None = None) -> Data:
     """`x[indices]`. On a device, an index past the end makes the next wait raise RangeError."""
-    x, indices = operand(x), as_u32(indices)
+    x, indices = operand(x), operand(indices)
+    if indices.dtype.kind == "b":
+        raise TypeError("the indices are bools; shoal.select() takes a mask")
+    indices = as_u32(indices)
     if out is None:
         out = shaped_like(indices, x.dtype, x)
     _native.gather(x=x, indices=indices, out=out)

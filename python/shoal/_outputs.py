@@ -28,8 +28,22 @@ def shaped_like(source: Any, dtype: DTypeLike, beside: Any = None) -> Any:
     return new(beside if type(beside) is Array else source, dtype, shape)
 
 
+def check_dtype(dtype: DTypeLike | None, out: Any) -> None:
+    """Work is done in the type of its output, so a `dtype` that differs would be ignored."""
+    if dtype is not None and out is not None and np.dtype(dtype) != out.dtype:
+        raise TypeError(f"`dtype` is {np.dtype(dtype)}, but `out` is of {out.dtype}")
+
+
 def count_of(data: Any) -> Array | None:
     return data.count if type(data) is Array else None
+
+
+def matching(x: Any, name: str, other: Any) -> Any:
+    """An operand with an element for each of `x`. The library would ignore any more than that."""
+    other = operand(other)
+    if capacity(other) != capacity(x) and count_of(x) is None:
+        raise ValueError(f"the input has {capacity(x)} elements, but {name} has {capacity(other)}")
+    return other
 
 
 def following(out: Any, source: Any) -> Any:

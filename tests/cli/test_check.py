@@ -96,6 +96,8 @@ def test_constants_take_the_declared_type(shoal, given, shown):
 def test_wrong_constants_are_refused(shoal, given, message):
     kernel = shoal.glsl(CONSTANTS, "x[u] = b ? f : d;")
     assert message in shoal.error("check", kernel, "--const", given)
+    printed, _ = shoal.call(1, ["check", kernel, "--const", given, "--json"])
+    assert message in json.loads(printed)["diagnostics"][0]["message"]
 
 
 def test_compiled_spirv_runs_with_its_defines(shoal):
@@ -137,6 +139,21 @@ def test_wgsl_takes_an_entry_point_and_overrides_without_defaults(shoal):
     inexact = ("--const", "step=3", "--const", "gain=16777217")
     assert "exactly" in shoal.error(*line, "--entry", "add", *inexact)
     assert "clear" in shoal.error(*line)
+
+
+@pytest.mark.parametrize("width", ["f16", "f64"])
+def test_a_float_override_without_a_default_takes_its_own_width(shoal, width):
+    Path("k.wgsl").write_text(
+        f"enable f16; override gain: {width};\n"
+        "@group(0) @binding(0) var<storage, read_write> x: f32;\n"
+        "@compute @workgroup_size(1) fn main() { x = f32(gain); }"
+    )
+    assert f"constant gain: {width} = 0.1\n" in shoal("check", "k.wgsl", "--const", "gain=0.1")
+
+
+def test_a_kernel_from_a_pipe_takes_constants(shoal):
+    line = ("check", "/dev/stdin", "--entry", "add", "--const", "step=3", "--const", "gain=0.5")
+    assert "constant step: u32 = 3\n" in shoal(*line, input=WGSL.encode())
 
 
 def test_a_long_row_of_branches_becomes_glsl_up_to_the_limit(shoal):

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import shoal
@@ -46,9 +48,12 @@ def test_segments_are_sorted_and_summed_by_themselves(put):
     assert list(shoal.sum(put(X), offsets=OFFSETS)) == [X[3:10].sum(), 0, X[10:500].sum()]
 
 
-def test_counted_offsets_give_a_counted_result():
-    offsets = shoal.array(OFFSETS, np.uint32).counted(shoal.array([2], np.uint32))
-    assert list(shoal.sum(shoal.array(X), offsets=offsets)) == [X[3:10].sum()]
+@pytest.mark.parametrize("select", [None, "cpu"])
+@pytest.mark.parametrize(("count", "sums"), [(0, []), (1, []), (2, [X[3:10].sum()])])
+def test_counted_offsets_give_a_counted_result(select, count, sums):
+    put = partial(shoal.array, device=shoal.Device(select))
+    offsets = put(OFFSETS, np.uint32).counted(put([count], np.uint32))
+    assert list(shoal.sum(put(X), offsets=offsets)) == sums
 
 
 def test_reductions_give_numbers(put):
@@ -126,14 +131,14 @@ def test_numpy_arrays_are_sorted_at_once_during_a_recording():
 def test_wrong_operands_are_refused(put):
     with pytest.raises(shoal.InvalidError, match="u8"):
         shoal.sort(put([2, 1], np.uint8))
+    with pytest.raises(TypeError, match="numbers, not bool"):
+        shoal.sum(put(X > 0))
     with pytest.raises(TypeError, match="float64"):
         shoal.select(put(X), (">", 0.5))
     with pytest.raises(OverflowError, match="-1"):
         shoal.gather(put(X), [-1])
     with pytest.raises(shoal.RangeError):
         np.asarray(shoal.gather(put(X), [len(X)]))
-    with pytest.raises(ValueError, match="2 keys, but 1001 values"):
-        shoal.sort_pairs(put(X[:2]), put(X))
     with pytest.raises(shoal.CompileError, match="oops"):
         shoal.map(put(X), "oops")
     with pytest.raises(ValueError, match="'mean' is not one of"):
@@ -145,3 +150,38 @@ def test_an_output_that_would_need_a_copy_is_refused():
         shoal.sort(X, out=np.empty(2 * len(X), np.int32)[::2])
     with pytest.raises(TypeError, match="device array"):
         shoal.sort(shoal.array(X), out=X.copy())
+
+
+def test_a_mask_is_not_taken_for_the_indices_0_and_1(put):
+    with pytest.raises(TypeError, match="select"):
+        shoal.gather(put(X), X > 0)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: shoal.sort_pairs(x, X),
+        lambda x: shoal.zip(x, X, "x + y"),
+        lambda x: shoal.select(x, X > 0),
+        lambda x: shoal.select_pairs(x, X, (">", 0)),
+    ],
+)
+def test_an_operand_that_is_longer_than_the_input_is_refused(put, call):
+    with pytest.raises(ValueError, match=r"has 2 elements, but .* has 1001"):
+        call(put(X[:2]))
+
+
+def test_a_list_of_edges_is_not_taken_for_a_shape_of_bins(put):
+    with pytest.raises(TypeError, match="integer"):
+        shoal.histogram(put(X), [0, 10, 20], (0, 20))
+
+
+def test_a_reduction_has_as_many_results_as_it_makes(put):
+    assert list(shoal.sum(put(X), offsets=[])) == []
+    assert shoal.reduce(put(X), "min_max", combine="a + b", identity=0) == X.sum()
+
+
+@pytest.mark.parametrize("call", [shoal.sum, shoal.scan, partial(shoal.map, expression="x")])
+def test_a_dtype_that_the_output_lacks_is_refused(put, call):
+    with pytest.raises(TypeError, match="int64, but `out` is of int32"):
+        call(put(X), dtype=np.int64, out=put(X))
