@@ -156,6 +156,7 @@ const work sort_works[] = {
     {"sort.u64", sort, SIDE_SIZES, SHOAL_U64},
     {"sort.f64", sort, SIDE_SIZES, SHOAL_F64},
     {"sort.skewed", sort, SIDE_SIZES, .pattern = SKEWED},
+    {"sort.u64.skewed", sort, SIDE_SIZES, SHOAL_U64, .pattern = SKEWED},
     {"sort.sorted", sort, SIDE_SIZES, .pattern = SORTED},
     {"sort.constant", sort, SIDE_SIZES, .pattern = CONSTANT},
     {"sort.in_place", sort, SIDE_SIZES, .variant = IN_PLACE},

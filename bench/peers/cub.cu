@@ -591,6 +591,7 @@ static const struct {
     {"sort.u64", sort<u64>, RANDOM, SIDE},
     {"sort.f64", sort<double>, RANDOM, SIDE},
     {"sort.skewed", sort<u32>, SKEWED, SIDE},
+    {"sort.u64.skewed", sort<u64>, SKEWED, SIDE},
     {"sort.sorted", sort<u32>, SORTED, SIDE},
     {"sort.constant", sort<u32>, CONSTANT, SIDE},
     {"sort_pairs", sort_pairs<u32>, RANDOM, SORT},

@@ -77,6 +77,8 @@ static uint64_t pattern_key(key_pattern pattern, uint32_t index, uint32_t length
         for (int i = 0; i < 3; i++)
             bits &= random_next(seed);
         return bits;
+    case KEYS_CLUMPED:
+        return choice > 0 ? bits : (UINT64_MAX / 3 * (bits >> 62)) ^ (bits >> 32 & 0x0101010f);
     case KEYS_RISING:
         return index;
     case KEYS_FALLING:

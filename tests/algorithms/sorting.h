@@ -8,6 +8,7 @@ typedef enum key_pattern {
     KEYS_RANDOM,   /* Every bit, so floats include NaNs and subnormals. */
     KEYS_REPEATED, /* A few dozen different ones. */
     KEYS_SKEWED,   /* Few bits are set. */
+    KEYS_CLUMPED,  /* Random, but a few hundredths crowd at the ends of the range and in between. */
     KEYS_RISING,
     KEYS_FALLING,
     KEYS_ALL_ONES, /* As the padding of a tile is. */

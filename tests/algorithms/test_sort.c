@@ -156,6 +156,32 @@ TEST(any_digits_may_be_the_same_in_all_keys)
     check_sort((sort_case){SHOAL_U64, .length = LONG, .constant_bits = 0xff00ffff0000ff00});
 }
 
+/* Keys that three upper digits nearly part get no pass for the other five. Each mask makes them
+ * share those digits more, until the sort needs a fourth, and so a copy, and then all of them. */
+static void check_settling(sort_case test)
+{
+    static const uint64_t masks[] = {0, 0x0f0f00ULL << 40, 0x3f3f3fULL << 40,
+                                     0x7f7f7f7f7f7fULL << 16};
+    for (size_t i = 0; i < 2 * LENGTH(masks); i++) {
+        test.length = LONG + (uint32_t)i * 61;
+        test.constant_bits = masks[i / 2];
+        test.pattern = i % 2 ? KEYS_CLUMPED : KEYS_RANDOM;
+        test.descending = i % 3 == 0;
+        test.skip = (uint32_t)i;
+        check_sort(test);
+    }
+}
+
+TEST(low_digits_that_seldom_decide_are_settled_without_a_pass)
+{
+    force(FORCE_SINGLE_PASS | FORCE_LARGE_TILES);
+    check_settling((sort_case){SHOAL_I64, .keys_move = true});
+    check_settling((sort_case){SHOAL_F64, .indices = true, .spare = 1 << 18});
+    force(FORCE_MULTI_PASS | FORCE_LARGE_TILES);
+    check_settling((sort_case){SHOAL_U64, .interleaved = true, .keys_move = true, .first_bit = 11,
+                               .bit_count = 51});
+}
+
 TEST(a_count_on_the_device_limits_the_sort)
 {
     static const uint32_t counts[] = {0, 1, 300, 5000};
@@ -305,6 +331,7 @@ int main(void)
         COLUMN_TEST(floats_put_minus_zero_first_and_nans_last),
         COLUMN_TEST(a_bit_range_ignores_the_other_bits_and_keeps_them),
         COLUMN_TEST(any_digits_may_be_the_same_in_all_keys),
+        COLUMN_TEST(low_digits_that_seldom_decide_are_settled_without_a_pass),
         COLUMN_TEST(a_count_on_the_device_limits_the_sort),
         COLUMN_TEST(a_count_past_the_keys_is_kept_within_them_and_reported),
         COLUMN_TEST(wrong_descriptors_are_refused_and_change_nothing),

@@ -10,7 +10,7 @@
     uint first_bit, bit_count;                                                                     \
     uint step, steps, least_steps;                                                                 \
     uint heads, tile_list, table, table_stride;                                                    \
-    uint tickets, zero;
+    uint tickets, zero, seed;
 #include "algorithms/common/pass.glsl"
 
 // As in plan.c.
@@ -27,11 +27,16 @@ const uint STATE_KEY_COUNT = 0u;   // The number of live keys.
 const uint STATE_VARYING = 1u;     // A bit for each digit that is not the same in all keys.
 const uint STATE_LONG_TILES = 2u;  // How many tiles the long segments have.
 const uint STATE_BAD_OFFSETS = 3u; // Not zero if nothing is to be sorted.
+const uint STATE_PAIR_LIMIT = 4u;  // Fewer pairs than this are worth settling. 0 without samples.
+const uint STATE_PAIRS = 8u;       // Those sampled, for each number of digits that could be left.
 const uint STATE_TICKETS = 32u;    // For each step, the next tile to take.
 const uint STATE_HISTOGRAMS = 64u; // For each value, how many keys have it as each digit.
 
 #define RADIX 256u
 #define DIGIT_BITS 8u
+
+// Of a 64-bit key, for settle.glsl. It takes the time of a pass, and two digits part too few keys.
+const uint LEAST_LEFT_DIGITS = 2u, MOST_LEFT_DIGITS = 5u;
 
 // A tag is a word that stands for an item: some bits of its key, over its place in a tile.
 const uint TAG_BITS = 16u, TAG_MASK = 0xffffu;
@@ -83,6 +88,19 @@ uint low_bits(int count)
 Key bits_below(uint bit)
 {
     return Key(uvec2(low_bits(int(bit)), low_bits(int(bit) - 32)));
+}
+
+// The bits of a key above the digits that are left to settle.glsl.
+Key sorted_digits(uint left)
+{
+    return ~bits_below(args.first_bit + left * DIGIT_BITS);
+}
+
+// An item's key, with only the bits that are compared.
+Key compared_key(Item item)
+{
+    item = encode(item);
+    return KEY_OF(item) & bits_below(args.first_bit + args.bit_count) & ~bits_below(args.first_bit);
 }
 
 uint word_from(uint key, uint bit)

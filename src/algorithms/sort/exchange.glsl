@@ -77,9 +77,11 @@ void put_entry(uint place, Item item, uint value, uint origin)
 #define ENTRY_ORDER(place) (KEY_OF(get_item(place)) & sorted_bits)
 #endif
 
-bool are_entries_wrong(Tile tile, Field digit)
+bool are_entries_wrong(Tile tile, Field digit, uint left_digits)
 {
     Key sorted_bits = bits_below(digit.shift + DIGIT_BITS);
+    if (KEY_WORDS == 2)
+        sorted_bits &= sorted_digits(left_digits);
     uint first = (THREAD ^ zero) * uint(ROWS);
     bool wrong = less(ENTRY_ORDER(first), ENTRY_ORDER(max(first, 1u) - 1u));
     EACH_ROW if (row > 0u) {

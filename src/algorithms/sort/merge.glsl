@@ -16,12 +16,6 @@ VIEW(state, STATE_SLOT, readonly, 1)
 
 const uint WAYS = 8u; // Tiles that a thread searches at once.
 
-Key key_at(uint index)
-{
-    Item item = encode(AT(keys, index));
-    return KEY_OF(item) & bits_below(args.first_bit + args.bit_count) & ~bits_below(args.first_bit);
-}
-
 // How many items of the WAYS tiles from `start` come before an item. Ties go to the earlier one.
 uint count_before(uint item, Key key, uint start, uint end)
 {
@@ -33,7 +27,7 @@ uint count_before(uint item, Key key, uint start, uint end)
         uint stride = (left + 1u) / 2u;
         [[unroll]] for (uint way = 0u; way < WAYS; way++) {
             uint probe = places[way] + stride - 1u;
-            Key other = key_at(min(probe, end - 1u));
+            Key other = compared_key(AT(keys, min(probe, end - 1u)));
             bool is_less = less(other, key), is_earlier = probe < item, is_equal = other == key;
             places[way] += is_less || (is_equal && is_earlier) ? stride : 0u;
         }
@@ -55,7 +49,7 @@ void main()
     if (in_tile >= tile.size)
         return;
 
-    Key key = key_at(item);
+    Key key = compared_key(AT(keys, item));
     uint place = tile.segment_start;
     for (uint start = place; start < tile.segment_end; start += WAYS * uint(TILE))
         place += count_before(item, key, start, tile.segment_end);

@@ -4,9 +4,11 @@
  *     merging       local for each tile, then merge
  *     single pass   survey, then scatter for each digit
  *     multi-pass    survey, then count, accumulate and scatter for each digit
+ *     64-bit keys   either of those two, then settle
  *     segments      segments and local, then merging or multi-pass for the long ones */
 #include "algorithms/common/pass.h"
 #include "algorithms/sort/tuning.h"
+#include "base/clock.h"
 
 #define KEY_OPTIONS PASS_OPTIONS, "KEY_WORDS", "ITEM_WORDS", "FLOATS"
 #define MOVE_OPTIONS KEY_OPTIONS, "MOVES_KEYS", "VALUE_WORDS", "INDICES"
@@ -38,6 +40,7 @@ typedef struct sort_arguments {
     uint32_t table_stride;
     uint32_t tickets; /* How many a workgroup may draw, or 0 to take tiles by its number. */
     uint32_t zero;    /* For where a compiler must not know a value. */
+    uint32_t seed;    /* Differs between calls, so that no input can hide from the samples. */
 } sort_arguments;
 
 typedef struct sort_plan {
@@ -167,18 +170,28 @@ static shoal_status sort_by_merging(const sort_plan *plan)
 
 /* The radix sort */
 
+/* With a workgroup of sample.glsl for this many keys, some six pairs are found for each other key
+ * that shares a key's upper digits. */
+enum { KEYS_FOR_EACH_SAMPLER = 1 << 18 };
+
 static shoal_status survey(const sort_plan *plan)
 {
     static const builtin_shader shader = {"algorithms/sort/survey.glsl",
-                                          {KEY_OPTIONS, "ROWS", "COLUMNS"}};
+                                          {KEY_OPTIONS, "ROWS", "COLUMNS", "SAMPLED"}};
     const sort_job *job = plan->job;
     const sort_tuning *tuning = &plan->tuning;
     uint32_t columns = tuning->method == SORT_SINGLE_PASS ? tuning->survey_columns : 0;
+    uint32_t sampled = tuning->settles ? KEYS_FOR_EACH_SAMPLER : 0;
     uint64_t chunks = divide_up(job->items.length, tile_items(tuning->survey));
-    return run(plan, (pass){&shader, .options = {KEY_VALUES(job), tuning->survey.rows, columns},
-                            .threads = tuning->survey.threads,
-                            .groups = groups_for(plan, chunks, 1), .views[KEYS_SLOT] = job->in.keys,
-                            .lengths = {job->items}, .checks_counts = !is_segmented(plan)});
+    uint64_t samplers = sampled ? divide_up(job->items.length, sampled) : 0;
+    pass work = {&shader,
+                 .options = {KEY_VALUES(job), tuning->survey.rows, columns, sampled},
+                 .threads = tuning->survey.threads,
+                 .groups = groups_for(plan, chunks, 1) + samplers,
+                 .views[KEYS_SLOT] = job->in.keys,
+                 .lengths = {job->items},
+                 .checks_counts = !is_segmented(plan)};
+    return run(plan, work);
 }
 
 static shoal_status fill_table(const sort_plan *plan, shoal_view keys)
@@ -212,6 +225,17 @@ static shoal_status run_step(const sort_plan *plan, sort_arrays from, sort_array
     return move(plan, work, from, to);
 }
 
+/* A long run of equal upper digits holds up the tiles that it lies in, so those are small. */
+static shoal_status settle(const sort_plan *plan, sort_arrays from)
+{
+    static const builtin_shader shader = {"algorithms/sort/settle.glsl", {MOVE_OPTIONS, "ROWS"}};
+    const tile_shape shape = {128, 2};
+    uint64_t tiles = divide_up(plan->job->items.length, tile_items(shape));
+    pass work = {&shader, .options = {MOVE_VALUES(plan->job), shape.rows}, .threads = shape.threads,
+                 .groups = groups_for(plan, tiles, 16)};
+    return move(plan, work, from, plan->job->out);
+}
+
 /* The steps go back and forth between the output and a spare copy, and the last ends in the output.
  * Where an output is its input, the first cannot, so there is an even number of them. */
 static shoal_status run_steps(sort_plan *plan)
@@ -234,7 +258,7 @@ static shoal_status run_steps(sort_plan *plan)
         TRY(run_step(plan, from, to));
         from = to;
     }
-    return SHOAL_OK;
+    return plan->tuning.settles ? settle(plan, spare) : SHOAL_OK;
 }
 
 static shoal_status sort_in_single_passes(sort_plan *plan)
@@ -326,6 +350,7 @@ shoal_status sort_on_device(shoal_stream *stream, const sort_job *job)
     sort_plan plan = {stream, job, sort_tune(stream->device, job)};
     plan.arguments = (sort_arguments){.flip = {reverse, reverse ^ (uint32_t)is_signed << 31},
                                       .first_bit = job->first_bit,
-                                      .bit_count = job->bit_count};
+                                      .bit_count = job->bit_count,
+                                      .seed = (uint32_t)clock_now()};
     return is_segmented(&plan) ? sort_segments(&plan) : sort_whole(&plan);
 }

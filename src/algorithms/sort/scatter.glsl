@@ -106,7 +106,7 @@ Tile sort_tile(Step step, Tile tile, uint round)
     next_phase();
 
     uint chosen = choose_tile(round + 1u);
-    if (GUESS != 0 && has_items && are_entries_wrong(tile, digit))
+    if (GUESS != 0 && has_items && are_entries_wrong(tile, digit, step.left_digits))
         guessed_wrong = 1u;
     EACH_OWNED DISPLACEMENT(OWNED_VALUE(i)) = displacements[i];
     if (THREAD == 0u)

@@ -4,10 +4,15 @@
 //
 // ROWS     keys that a thread loads at once
 // COLUMNS  counters for each value of a digit, a multiple of DIGITS; or 0 for no histograms
+// SAMPLED  keys for each further workgroup, which runs sample.glsl; or 0 if there are none
 #include "algorithms/sort/common.glsl"
 
 VIEW(state, STATE_SLOT, , 1)
 VIEW(keys, KEYS_SLOT, readonly, ITEM_WORDS)
+
+#if SAMPLED
+#include "algorithms/sort/sample.glsl"
+#endif
 
 shared uint group_varying;
 
@@ -80,7 +85,14 @@ void main()
 {
     const uint CHUNK = uint(THREADS * ROWS);
     check_counts();
-    uint length = live_length(0), chunks = divide_up(length, CHUNK);
+    uint length = live_length(0), chunks = divide_up(length, CHUNK), groups = GROUPS;
+#if SAMPLED
+    groups -= divide_up(args.lengths[0], uint(SAMPLED));
+    if (GROUP >= groups) {
+        sample_keys(GROUP - groups, GROUPS - groups, length);
+        return;
+    }
+#endif
     if (GROUP >= chunks || (args.tile_list != 0u && AT(state, STATE_LONG_TILES) == 0u))
         return;
 
@@ -92,7 +104,7 @@ void main()
 #endif
     barrier();
 
-    for (uint chunk = GROUP; chunk < chunks; chunk += GROUPS) {
+    for (uint chunk = GROUP; chunk < chunks; chunk += groups) {
         uint first = chunk * CHUNK, left = length - first;
         if (left >= CHUNK) {
             Item items[ROWS];

@@ -141,6 +141,14 @@ static sort_guess choose_guess(const shoal_device *device)
     return guesses ? GUESS_BY_ATOMICS : GUESS_NEVER;
 }
 
+/* Shorter sorts spend their time between dispatches, and 32-bit keys have too few digits to save.
+ * A software driver could end the loop over a long run. */
+static bool may_settle(const shoal_device *device, const sort_job *job, length_class length)
+{
+    return length == LONG && job->bit_count > 32 && !job->offsets.buffer &&
+           (family_of(device) != &software || is_forced(device, FORCE_LARGE_TILES));
+}
+
 sort_tuning sort_tune(const shoal_device *device, const sort_job *job)
 {
     const family *kind = family_of(device);
@@ -159,5 +167,6 @@ sort_tuning sort_tune(const shoal_device *device, const sort_job *job)
         .groups = kind->groups_per_unit * pass_compute_units(device),
         .rounds = kind->rounds,
         .values_apart = values_apart,
+        .settles = may_settle(device, job, length),
     };
 }

@@ -25,6 +25,7 @@ typedef struct sort_tuning {
     uint32_t groups;   /* As many workgroups as fill the device. */
     uint32_t rounds;   /* The most tiles that a workgroup may loop over. */
     bool values_apart; /* There are too few bindings to move keys and values in one dispatch. */
+    bool settles;      /* It is worth looking for low digits that need no pass. */
 } sort_tuning;
 
 sort_tuning sort_tune(const shoal_device *device, const sort_job *job);
