@@ -3,10 +3,10 @@
 #include "runtime/buffer.h"
 #include "runtime/copy.h"
 #include "runtime/stream.h"
-#include "runtime/transfer.h"
 
-/* A graph zeroes its ring on every replay, so its own is small. */
-#define RING_SIZE (4 * MIB)
+/* Short enough that Vulkan zeroes it with no kernel to compile. A graph zeroes its ring on every
+ * replay, so its own is smaller still. */
+#define RING_SIZE (3 * MIB)
 #define GRAPH_RING_SIZE MIB
 
 /* The ring is zeroed only between calls, so each call starts with this much of it to use. */
@@ -41,23 +41,26 @@ static shoal_status grow_large(shoal_stream *stream, uint64_t size)
     return replace(stream, large, min_u64(max_u64(size, have + have / 32), limit));
 }
 
-static shoal_status prepare_ring(shoal_stream *stream)
-{
-    scratch_space *scratch = &stream->scratch;
-    if (!scratch->ring)
-        TRY(replace(stream, &scratch->ring, stream->diverted.live ? GRAPH_RING_SIZE : RING_SIZE));
-    if (scratch->ring_left < RING_SHARE && !stream->rehearsing) {
-        TRY(record_fill(stream, scratch->ring, 0, scratch->ring->size, 0));
-        scratch->ring_left = scratch->ring->size;
-    }
-    return SHOAL_OK;
-}
-
 static shoal_status part_of(shoal_stream *stream, allocation *piece, uint64_t offset, uint64_t size,
                             shoal_view *view)
 {
     TRY(stream_view_of(stream, piece, offset + size, view));
     *view = shoal_slice(*view, offset, size);
+    return SHOAL_OK;
+}
+
+/* A rehearsal goes through the fill too, in case that takes a kernel. */
+static shoal_status prepare_ring(shoal_stream *stream)
+{
+    scratch_space *scratch = &stream->scratch;
+    if (!scratch->ring)
+        TRY(replace(stream, &scratch->ring, stream->diverted.live ? GRAPH_RING_SIZE : RING_SIZE));
+    if (scratch->ring_left >= RING_SHARE)
+        return SHOAL_OK;
+    shoal_view whole;
+    TRY(part_of(stream, scratch->ring, 0, scratch->ring->size, &whole));
+    TRY(fill_bytes(stream, whole, NULL, 1));
+    scratch->ring_left = stream->rehearsing ? 0 : whole.length;
     return SHOAL_OK;
 }
 
