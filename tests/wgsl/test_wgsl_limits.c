@@ -131,7 +131,7 @@ TEST(short_sources_with_vast_meanings_are_refused)
 TEST(too_many_tokens_are_refused)
 {
     static const pattern steps = {OPEN, "x++;", "", "", "}"};
-    assert_outcome(&steps, 1400000, SHOAL_ERROR_LIMIT, "limit of 4194304 tokens");
+    assert_outcome(&steps, 700000, SHOAL_ERROR_LIMIT, "limit of 2097152 tokens");
 }
 
 /* Of a kernel with 8,192 copies of a function whose body is `start`, then `part` repeated. */

@@ -8,7 +8,7 @@
 
 /* The depths bound every recursion in the compiler. The counts keep within SPIR-V's own limits. */
 enum {
-    MAX_TOKENS = 1 << 22, /* Each takes up to some 150 bytes in all. */
+    MAX_TOKENS = 1 << 21, /* Each takes up to some 300 bytes in all. */
     MAX_TOKEN_BYTES = 4096,
     MAX_STATEMENT_DEPTH = 512, /* Each `else if` counts as a level. */
     MAX_BRACKET_DEPTH = 256,
