@@ -3,6 +3,7 @@
 
 #define HEAD(extensions) "#version 450\n" extensions "layout(local_size_x = 1) in;\n"
 #define UNROLLING "#extension GL_EXT_control_flow_attributes : require\n"
+#define SCALAR "#extension GL_EXT_scalar_block_layout : require\n"
 #define WIDE "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require\n"
 
 #define RUN(kernel, ...) \
@@ -190,6 +191,21 @@ TEST(a_kernel_changes_an_image_of_four_channels_in_place)
     assert_int_equal(texel, 0x08060402);
 }
 
+TEST(doubles_keep_their_bits_in_push_constants_and_in_a_block_of_scalar_layout)
+{
+    static const char source[] =
+        HEAD(SCALAR) "layout(scalar) buffer B { uint a; uvec3 b; double m[]; };\n"
+                     "layout(push_constant) uniform P { double by; };\n"
+                     "void main() { m[1] = m[0] * by + b.x; }";
+    if (!gpu_has(SHOAL_FEATURE_F64) || !gpu_has(SHOAL_FEATURE_SCALAR_LAYOUT))
+        skip();
+    enum { ONE = 0x3ff00000, THREE = 0x40080000 };
+    shoal_view all = U32S(0, 1, 0, 0, 4, ONE, 0, 0);
+    RUN(make_glsl(source), shoal_arg_view("B", shoal_cast(all, SHOAL_BYTES)),
+        shoal_arg_f64("by", 2));
+    assert_u32s(all, 0, 1, 0, 0, 4, ONE, 4, THREE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -203,6 +219,7 @@ int main(void)
         DEVICE_TEST(push_constants_hold_matrices_of_either_order_and_arrays_with_any_index),
         DEVICE_TEST(floats_convert_to_all_64_bits_and_wide_vectors_keep_their_bits),
         DEVICE_TEST(a_kernel_changes_an_image_of_four_channels_in_place),
+        DEVICE_TEST(doubles_keep_their_bits_in_push_constants_and_in_a_block_of_scalar_layout),
     };
     return RUN_DEVICE_TESTS(tests);
 }

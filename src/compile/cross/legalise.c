@@ -30,23 +30,32 @@ void ir_pair_lone_textures(ir_module *m)
     }
 }
 
-/* The one 64-bit type of its kind that SPIRV-Cross can make from, or break into, a uvec2. */
-static uint32_t packed_type(ir_module *m, const ir_inst *wide)
+/* The one 64-bit type that SPIRV-Cross can cast to and from a uvec2. */
+static uint32_t u64_type(ir_module *m)
 {
-    return wide->op == SpvOpTypeFloat ? wide->id : ir_intern(m, SpvOpTypeInt, 0, IR_WORDS(64, 0));
+    return ir_intern(m, SpvOpTypeInt, 0, IR_WORDS(64, 0));
+}
+
+static uint32_t split_lane(ir_module *m, uint32_t wide)
+{
+    uint32_t pair_type = ir_vector_type(m, ir_u32_type(m), 2);
+    return ir_type_of(m, wide)->op == SpvOpTypeFloat
+               ? ir_emit_glsl(m, GLSLstd450UnpackDouble2x32, pair_type, wide)
+               : ir_cast(m, pair_type, ir_cast(m, u64_type(m), wide));
+}
+
+static uint32_t join_lane(ir_module *m, const ir_inst *wide, uint32_t pair)
+{
+    return wide->op == SpvOpTypeFloat ? ir_emit_glsl(m, GLSLstd450PackDouble2x32, wide->id, pair)
+                                      : ir_cast(m, wide->id, ir_cast(m, u64_type(m), pair));
 }
 
 static uint32_t split_lanes(ir_module *m, uint32_t value)
 {
-    const ir_inst *type = ir_type_of(m, value);
-    const ir_inst *wide = ir_scalar_type(m, type);
-    uint32_t lanes = ir_lanes(type);
+    uint32_t lanes = ir_lanes(ir_type_of(m, value));
     uint32_t pairs[2];
-    for (uint32_t i = 0; i < lanes; i++) {
-        uint32_t lane = ir_lane(m, value, i);
-        pairs[i] = ir_cast(m, ir_vector_type(m, ir_u32_type(m), 2),
-                           ir_cast(m, packed_type(m, wide), lane));
-    }
+    for (uint32_t i = 0; i < lanes; i++)
+        pairs[i] = split_lane(m, ir_lane(m, value, i));
     return lanes == 1 ? pairs[0]
                       : ir_emit(m, SpvOpCompositeConstruct, ir_vector_type(m, ir_u32_type(m), 4),
                                 pairs[0], pairs[1]);
@@ -63,7 +72,7 @@ static uint32_t join_lanes(ir_module *m, const ir_inst *type, uint32_t value)
         uint32_t pair =
             lanes == 1 ? words
                        : ir_emit(m, SpvOpVectorShuffle, pair_type, words, words, 2 * i, 2 * i + 1);
-        joined[i] = ir_cast(m, wide->id, ir_cast(m, packed_type(m, wide), pair));
+        joined[i] = join_lane(m, wide, pair);
     }
     return lanes == 1 ? joined[0]
                       : ir_emit(m, SpvOpCompositeConstruct, type->id, joined[0], joined[1]);
