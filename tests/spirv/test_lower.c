@@ -59,7 +59,7 @@ TEST(no_specialisation_is_left_to_the_driver)
                            "void main() { i = V.y / 3 + (N >> 1) + N % 4 + (N < 0 ? 100 : 0); }");
     const char *text = disassemble(lowered(module, shoal_env_widest(), checked));
     assert_null(strstr(text, "Spec"));
-    assert_contains(text, "OpConstant %int 93");
+    assert_contains(text, "OpConstant %int 89");
 }
 
 TEST(indices_that_are_plainly_in_range_go_unchecked)

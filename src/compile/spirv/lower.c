@@ -61,6 +61,7 @@ static void lower(ir_module *m, void *context)
     fix_group_size(m, group_size);
     if (job->options->unroll)
         ir_unroll_loops(m);
+    ir_expand_remainders(m);
     if (job->options->spell_out_signs)
         ir_spell_out_signs(m);
     if (job->options->check_bounds)

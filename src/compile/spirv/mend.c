@@ -17,10 +17,22 @@ static void drop_repeated_qualifiers(ir_module *m)
     }
 }
 
+/* GLSL leaves `%` open for a negative operand. glslang folds it as C does, but emits OpSMod. */
+static void take_c_remainders(ir_module *m)
+{
+    ir_for_each (inst, m, IR_GLOBALS)
+        if (inst->op == SpvOpSpecConstantOp && inst->args[0] == SpvOpSMod)
+            inst->args[0] = SpvOpSRem;
+    ir_for_each (inst, m, IR_CODE)
+        if (inst->op == SpvOpSMod)
+            inst->op = SpvOpSRem;
+}
+
 static void mend(ir_module *m, void *context)
 {
     (void)context;
     drop_repeated_qualifiers(m);
+    take_c_remainders(m);
     ir_for_each (inst, m, IR_CODE) {
         bool converts = inst->op >= SpvOpUConvert && inst->op <= SpvOpFConvert;
         const ir_inst *value = converts ? ir_def(m, inst->args[0]) : NULL;

@@ -101,6 +101,9 @@ void ir_unroll_loops(ir_module *m);
  * is live, which takes blocks to be in the order of the source, as glslang's are. */
 void ir_nest_rows(ir_module *m, bool values_may_leave);
 
+/* remainders.c */
+void ir_expand_remainders(ir_module *m);
+
 /* signs.c */
 void ir_spell_out_signs(ir_module *m);
 

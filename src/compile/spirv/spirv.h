@@ -20,8 +20,8 @@ shoal_status spirv_import(arena *memory, const void *bytes, size_t size, spirv_c
 
 /* The same step for glslang's output. Version 12 converts a storage-only 8- or 16-bit value to its
  * own type, which is not valid; this makes that a copy. It also decorates what is `coherent
- * volatile` with Coherent twice, which later validators refuse. Long rows of branches are nested.
- */
+ * volatile` with Coherent twice, which later validators refuse. A signed `%` becomes C's, and long
+ * rows of branches are nested. */
 shoal_status spirv_mend(arena *memory, spirv_code code, spirv_code *result);
 
 /* Every later step takes only valid code. */

@@ -1,0 +1,92 @@
+/* Integer operations on which drivers differ. */
+#include "spirv/modules.h"
+#include "support/device.h"
+
+#include <stdio.h>
+
+static void run(shoal_kernel *kernel, shoal_view numbers)
+{
+    shoal_arg arg = shoal_arg_binding(0, 0, shoal_cast(numbers, SHOAL_BYTES));
+    assert_ok(shoal_dispatch(queue, kernel, &(shoal_launch){.groups = {1}, SHOAL_ARGS(arg)}));
+}
+
+#define I32S(...) make_view(SHOAL_I32, LENGTH(((int32_t[]){__VA_ARGS__})), (int32_t[]){__VA_ARGS__})
+
+#define assert_i32s(view, ...) \
+    assert_view(view, ((int32_t[]){__VA_ARGS__}), sizeof((int32_t[]){__VA_ARGS__}))
+
+TEST(a_remainder_in_glsl_has_the_sign_of_the_dividend)
+{
+    static const char source[] =
+        GLSL("") ONE_THREAD "buffer B { ivec4 a, b; int c, d, e; uint u; };\n"
+                            "layout(constant_id = 0) const int N = -7;\n"
+                            "void main() { a %= b; c %= 8; d %= 10; e = N % 4; u %= 10; }";
+    shoal_view numbers = I32S(7, -7, 7, -7, 3, 3, -3, -3, -9, INT32_MIN, 0, -1);
+    run(make_glsl(source), numbers);
+    assert_i32s(numbers, 1, -1, 1, -1, 3, 3, -3, -3, -1, -8, -3, 5);
+}
+
+TEST(so_has_a_remainder_of_64_bits)
+{
+    if (!gpu_has(SHOAL_FEATURE_I64))
+        skip();
+    shoal_view numbers = make_view(SHOAL_I64, 2, (int64_t[]){-50000000007, 10000000000});
+    run(make_glsl(GLSL(SMALL_TYPES) ONE_THREAD "buffer B { int64_t a, b; };\n"
+                                               "void main() { a %= b; b %= -7; }"),
+        numbers);
+    assert_view(numbers, ((int64_t[]){-7, 4}), 2 * sizeof(int64_t));
+}
+
+/* The divisor's type is unsigned, which these instructions ignore. */
+static shoal_kernel *applying(const char *op)
+{
+    char text[1024];
+    (void)snprintf(
+        text, sizeof text,
+        "OpCapability Shader OpMemoryModel Logical GLSL450\n"
+        "OpEntryPoint GLCompute %%main \"main\" OpExecutionMode %%main LocalSize 1 1 1\n"
+        "OpDecorate %%Block Block OpMemberDecorate %%Block 0 Offset 0\n"
+        "OpMemberDecorate %%Block 1 Offset 16\n"
+        "OpDecorate %%block DescriptorSet 0 OpDecorate %%block Binding 0\n"
+        "%%void = OpTypeVoid %%fn = OpTypeFunction %%void\n"
+        "%%int = OpTypeInt 32 1 %%ints = OpTypeVector %%int 4\n"
+        "%%uint = OpTypeInt 32 0 %%uints = OpTypeVector %%uint 4\n"
+        "%%Block = OpTypeStruct %%ints %%uints %%to_block = OpTypePointer StorageBuffer %%Block\n"
+        "%%to_a = OpTypePointer StorageBuffer %%ints %%to_b = OpTypePointer StorageBuffer %%uints\n"
+        "%%block = OpVariable %%to_block StorageBuffer\n"
+        "%%zero = OpConstant %%uint 0 %%one = OpConstant %%uint 1\n"
+        "%%main = OpFunction %%void None %%fn %%entry = OpLabel\n"
+        "%%at_a = OpAccessChain %%to_a %%block %%zero %%a = OpLoad %%ints %%at_a\n"
+        "%%at_b = OpAccessChain %%to_b %%block %%one %%b = OpLoad %%uints %%at_b\n"
+        "%%rest = %s %%ints %%a %%b OpStore %%at_a %%rest OpReturn OpFunctionEnd",
+        op);
+    spirv_code code = assemble(text);
+    return make_kernel(&(shoal_kernel_desc){SPIRV_SOURCE(code)});
+}
+
+TEST(spirv_s_remainder_has_the_sign_of_the_dividend_and_its_modulus_that_of_the_divisor)
+{
+    shoal_view numbers = I32S(-6, -7, 7, -7, 3, 3, -3, -3);
+    run(applying("OpSRem"), numbers);
+    assert_i32s(numbers, 0, -1, 1, -1, 3, 3, -3, -3);
+
+    numbers = I32S(-6, -7, 7, -7, 3, 3, -3, -3);
+    run(applying("OpSMod"), numbers);
+    assert_i32s(numbers, 0, 2, -2, -1, 3, 3, -3, -3);
+
+    numbers = I32S(6, 7, INT32_MIN, 1, -3, 3, INT32_MAX, INT32_MIN);
+    run(applying("OpSMod"), numbers);
+    assert_i32s(numbers, 0, 1, INT32_MAX - 1, INT32_MIN + 1, -3, 3, INT32_MAX, INT32_MIN);
+    (void)modules_teardown(state);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        DEVICE_TEST(a_remainder_in_glsl_has_the_sign_of_the_dividend),
+        DEVICE_TEST(so_has_a_remainder_of_64_bits),
+        DEVICE_TEST(
+            spirv_s_remainder_has_the_sign_of_the_dividend_and_its_modulus_that_of_the_divisor),
+    };
+    return RUN_DEVICE_TESTS(tests);
+}
