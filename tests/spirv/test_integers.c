@@ -80,6 +80,20 @@ TEST(spirv_s_remainder_has_the_sign_of_the_dividend_and_its_modulus_that_of_the_
     (void)modules_teardown(state);
 }
 
+TEST(a_sign_is_minus_one_however_the_clamp_is_written)
+{
+    static const char source[] = GLSL("") ONE_THREAD
+        "buffer B { int x, y, z, w; ivec4 a, b; };\n"
+        "void main() { int raised = max(-1, z), kept = w;\n"
+        "    x = int(min(max(x, -1), 1) == -1); y = int(max(min(y, 1), -1) == -1);\n"
+        "    z = int(min(1, raised) == -1); w = max(kept, -1);\n"
+        "    a = ivec4(equal(min(max(a, -1), 1), ivec4(-1)));\n"
+        "    b = ivec4(equal(clamp(b, -1, 1), ivec4(-1))); }";
+    shoal_view numbers = I32S(-9, -9, -9, 9, INT32_MIN, -1, 0, 9, INT32_MIN, -1, 0, 9);
+    run(make_glsl(source), numbers);
+    assert_i32s(numbers, 1, 1, 1, 9, 1, 1, 0, 0, 1, 1, 0, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -87,6 +101,7 @@ int main(void)
         DEVICE_TEST(so_has_a_remainder_of_64_bits),
         DEVICE_TEST(
             spirv_s_remainder_has_the_sign_of_the_dividend_and_its_modulus_that_of_the_divisor),
+        DEVICE_TEST(a_sign_is_minus_one_however_the_clamp_is_written),
     };
     return RUN_DEVICE_TESTS(tests);
 }
