@@ -112,6 +112,32 @@ TEST(text_that_is_not_one_expression_is_refused)
     assert_refused(SHOAL_ERROR_LIMIT, "8192 bytes", shoal_map(queue, &desc));
 }
 
+TEST(a_literal_that_would_turn_negative_asks_for_a_suffix)
+{
+    shoal_view words = U32S(5), floats = shoal_cast(words, SHOAL_F32);
+    shoal_view ints = shoal_cast(words, SHOAL_I32);
+    assert_ok_with_glsl(shoal_map(queue, &(shoal_map_desc){words, .expression = "x + 3000000000"}));
+    assert_u32s(words, 3000000005);
+    assert_ok(shoal_map(
+        queue, &(shoal_map_desc){ints, .expression = "x > -2147483648 ? x & 0x8000000F : 0"}));
+    assert_u32s(words, 0x80000005);
+
+    const shoal_map_desc wrong[] = {
+        {floats, .expression = "x > 3000000000 ? x : 0"},
+        {floats, .expression = "x - 2147483648"},
+        {floats, .expression = "x / 0xFFFFFFFF"},
+        {ints, .expression = "x < 3000000000"},
+        {words, .expression = "float(x) / 4294967295 < 0.5"},
+        {words, .expression = "x + 4294967296"},
+        {words, .expression = "p0 < 3000000000", .params = {shoal_f32(1)}},
+    };
+    for (size_t i = 0; i < LENGTH(wrong); i++)
+        assert_refused(SHOAL_ERROR_COMPILE, "add the suffix", shoal_map(queue, &wrong[i]));
+    assert_ok(
+        shoal_map(queue, &(shoal_map_desc){floats, .expression = "3000000000.0 - 3000000000u"}));
+    assert_u32s(words, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +147,7 @@ int main(void)
         COLUMN_TEST(an_index_past_the_live_input_gives_zero_and_is_reported),
         COLUMN_TEST(an_expression_that_does_not_compile_is_quoted),
         COLUMN_TEST(text_that_is_not_one_expression_is_refused),
+        COLUMN_TEST(a_literal_that_would_turn_negative_asks_for_a_suffix),
     };
     return RUN_DEVICE_TESTS(tests);
 }

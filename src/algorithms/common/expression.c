@@ -1,6 +1,7 @@
 #include "algorithms/common/expression.h"
 
 #include "algorithms/common/order.h"
+#include "compile/preprocess/scanner.h"
 
 /* `from_bits` and `to_bits` name functions, or constructors, of one argument. */
 static const struct {
@@ -36,6 +37,53 @@ static shoal_status check_text(const char *source, const char *member)
     return depth == 0 ? SHOAL_OK : fail(SHOAL_ERROR_INVALID, "%s has unmatched brackets", member);
 }
 
+static bool is_word(shoal_type type)
+{
+    return type != SHOAL_F32 && shoal_type_size(type) <= sizeof(uint32_t);
+}
+
+/* Whether an `int` that has wrapped round still does the work of the number that was written. It
+ * does among 32-bit integers, as a pattern of bits or where it is converted to a `uint`. */
+static bool may_wrap(const expression *code, bool is_pattern)
+{
+    const shoal_type variables[] = {code->inputs[0].type, code->inputs[1].type,
+                                    code->params[0].type, code->params[1].type,
+                                    code->params[2].type, code->params[3].type};
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        if (!is_word(variables[i]) || (variables[i] == SHOAL_I32 && !is_pattern))
+            return false;
+    return is_word(code->result) && !strchr(code->text, '.') && !strstr(code->text, "float(") &&
+           !strstr(code->text, "double(") && !strstr(code->text, "64_t(");
+}
+
+static shoal_status check_literal(const expression *code, pp_token literal, bool is_negated)
+{
+    char *end;
+    uint64_t value = strtoull(literal.text, &end, 0);
+    if (end < literal.text + literal.length || value <= (uint64_t)INT32_MAX + is_negated ||
+        (value <= UINT32_MAX && may_wrap(code, *literal.text == '0')))
+        return SHOAL_OK;
+    return fail(SHOAL_ERROR_COMPILE,
+                "%s holds %.*s, which is too large for an int; add the suffix u for a uint, l or "
+                "ul for 64 bits, or .0 for a float",
+                code->member, PP_TEXT(literal));
+}
+
+static shoal_status check_tokens(const expression *code)
+{
+    bool after_operand = false, after_negation = false;
+    const char *cursor = code->text;
+    for (pp_token token; (token = pp_scan(&cursor, false)).kind != PP_END;) {
+        if (token.kind == PP_NEWLINE || pp_is_among(token, "++ -- \r "))
+            continue;
+        if (token.kind == PP_NUMBER)
+            TRY(check_literal(code, token, after_negation));
+        after_negation = !after_operand && pp_is(token, "-");
+        after_operand = token.kind != PP_SYMBOL || pp_is_among(token, ") ] ");
+    }
+    return SHOAL_OK;
+}
+
 shoal_status expression_check(const shoal_device *device, const expression *code)
 {
     if (!code->text)
@@ -53,7 +101,7 @@ shoal_status expression_check(const shoal_device *device, const expression *code
         TRY(check_type(type, ELEMENT_TYPES | TYPE_BIT(SHOAL_BOOL), "one of `params`"));
         TRY(check_device_has_type(device, type));
     }
-    return SHOAL_OK;
+    return check_tokens(code);
 }
 
 /* Room for all of a function but the expression. */
