@@ -138,6 +138,18 @@ TEST(a_literal_that_would_turn_negative_asks_for_a_suffix)
     assert_u32s(words, 0);
 }
 
+TEST(an_unfinished_expression_is_quoted)
+{
+    static const char *const texts[] = {"x +", "x > 1 ? 2", "x.\n", "-"};
+    shoal_map_desc desc = {U32S(1), .expression = "x++\r\n"};
+    assert_ok_with_glsl(shoal_map(queue, &desc));
+    for (size_t i = 0; i < LENGTH(texts); i++) {
+        desc.expression = texts[i];
+        assert_refused(SHOAL_ERROR_COMPILE, texts[i], shoal_map(queue, &desc));
+        assert_contains(shoal_last_error(), "unfinished");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -148,6 +160,7 @@ int main(void)
         COLUMN_TEST(an_expression_that_does_not_compile_is_quoted),
         COLUMN_TEST(text_that_is_not_one_expression_is_refused),
         COLUMN_TEST(a_literal_that_would_turn_negative_asks_for_a_suffix),
+        COLUMN_TEST(an_unfinished_expression_is_quoted),
     };
     return RUN_DEVICE_TESTS(tests);
 }

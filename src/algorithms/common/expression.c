@@ -69,9 +69,11 @@ static shoal_status check_literal(const expression *code, pp_token literal, bool
                 code->member, PP_TEXT(literal));
 }
 
+/* The compiler would find an unfinished expression wrong only in the code that follows it. */
 static shoal_status check_tokens(const expression *code)
 {
     bool after_operand = false, after_negation = false;
+    int open_choices = 0;
     const char *cursor = code->text;
     for (pp_token token; (token = pp_scan(&cursor, false)).kind != PP_END;) {
         if (token.kind == PP_NEWLINE || pp_is_among(token, "++ -- \r "))
@@ -80,7 +82,10 @@ static shoal_status check_tokens(const expression *code)
             TRY(check_literal(code, token, after_negation));
         after_negation = !after_operand && pp_is(token, "-");
         after_operand = token.kind != PP_SYMBOL || pp_is_among(token, ") ] ");
+        open_choices += pp_is(token, "?") - pp_is(token, ":");
     }
+    if (!after_operand || open_choices > 0)
+        return fail(SHOAL_ERROR_COMPILE, "%s is unfinished: %s", code->member, code->text);
     return SHOAL_OK;
 }
 
