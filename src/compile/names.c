@@ -138,6 +138,10 @@ static shoal_status follow_path(const char *name, const char *cursor, shoal_para
             found->whole = false;
             continue;
         }
+        if (layout && layout->kind == SHOAL_LAYOUT_ARRAY)
+            return fail(SHOAL_ERROR_INVALID,
+                        "'%.*s' is an array of no fixed length, so it can only be named whole",
+                        (int)(cursor - name), name);
         word next = word_at(cursor + 1);
         const shoal_layout *member = *cursor == '.' ? member_named(layout, next) : NULL;
         if (!member)

@@ -230,6 +230,12 @@ def test_printf_messages_that_do_not_fit_are_counted(shoal):
     assert f"warning: {65000 - fitted} more printf messages did not fit" in errors
 
 
+def test_an_element_of_a_runtime_array_is_refused_with_the_reason(shoal):
+    kernel = shoal.glsl("struct P { uint id; }; buffer B { P p[]; };", "p[i].id = i;")
+    errors = shoal.error("run", kernel, "--threads", 2, "p=zeros:2", "--print", "p[1].id")
+    assert "'p' is an array of no fixed length" in errors
+
+
 def test_repeats_are_timed_and_traced(shoal):
     kernel = shoal.glsl(*DOUBLE, name='say "\u00e9".comp')
     line = "--threads 2 x=1,2 --print x --repeat 5 --trace t.json"
