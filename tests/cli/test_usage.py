@@ -80,6 +80,13 @@ def test_full_standard_output_is_a_failure(shoal):
         assert "standard output" in shoal.error("--help", stdout=full)
 
 
+def test_cache_info_fails_where_the_folder_is_a_file(shoal, monkeypatch):
+    Path("cache").write_text("mine")
+    monkeypatch.setenv("SHOAL_CACHE_DIR", str(Path("cache").absolute()))
+    shoal("check", shoal.glsl(""))
+    assert "Not a directory" in shoal.error("cache", "info")
+
+
 def test_cache_clear_removes_only_its_own_entries(shoal, monkeypatch):
     monkeypatch.setenv("SHOAL_CACHE_DIR", str(Path("cache").absolute()))
     shoal("check", shoal.glsl(""))
