@@ -142,11 +142,24 @@ static bool repeat_runs(parser *p, size_t first, uint64_t count)
 
 static bool parse_type(parser *p, int depth, bool is_padding);
 
+/* name or (title, name) */
+static const char *parse_name(parser *p)
+{
+    if (!accept(p, "("))
+        return parse_string(p);
+    if (!parse_string(p)) {
+        refuse(p, "a field has a title that is not text; save it with names alone");
+        return NULL;
+    }
+    const char *name = accept(p, ",") ? parse_string(p) : NULL;
+    return accept(p, ")") ? name : NULL;
+}
+
 /* (name, type) or (name, type, shape) */
 static bool parse_field(parser *p, int depth)
 {
     size_t first = p->run_count;
-    const char *name = accept(p, "(") ? parse_string(p) : NULL;
+    const char *name = accept(p, "(") ? parse_name(p) : NULL;
     if (!name || !accept(p, ",") || !parse_type(p, depth + 1, !*name))
         return false;
     if (depth == 0 && *name && p->field_names.count < MAX_RUNS)

@@ -65,6 +65,16 @@ def test_structured_arrays_fill_mixed_structs(shoal, aligned):
     assert got["mass"].tolist() == [5, 0.1]
 
 
+def test_the_titles_of_fields_are_passed_over(shoal):
+    fields = [(("Place", "at"), "<f4", 3), ("id", "<u4"), (("Mass, in kg", "mass"), "<f8")]
+    np.save("in.npy", np.array([((1, 2, 3), 4, 5)], fields))
+    assert pass_through(shoal, PARTICLES)[["id", "mass"]].tolist() == [(4, 5)]
+
+    np.save("in.npy", np.zeros(1, [((7, "id"), "<u4")]))
+    kernel = shoal.glsl("buffer B { uint x[]; };")
+    assert "title that is not text" in shoal.error("run", kernel, "--threads", 1, "x=in.npy")
+
+
 def test_a_block_of_mixed_types_is_read_back_as_written(shoal):
     kernel = shoal.glsl("struct P { float a; int b; }; buffer B { uint n; P p[]; } x;")
     shoal("run", kernel, "--threads", 1, "x=2,0.5,-1,1.5,-2", "--out", "x=b.npy")
