@@ -16,6 +16,9 @@ extern const size_t embedded_shader_count;
 
 enum { MAX_ITEMS = 64 };
 
+/* Apart from failure and wrong usage, since scripts/bench gives every program the same names. */
+enum { EXIT_NO_MATCH = 3 };
+
 static struct {
     const char *patterns[MAX_ITEMS + 1];
     uint64_t sizes[MAX_ITEMS + 1];
@@ -24,7 +27,7 @@ static struct {
 } options = {.patterns = {"*"}, .budget_us = 30e3};
 
 static shoal_device *device;
-static int failures;
+static int matches, failures;
 
 const char *kernel_source(const char *name)
 {
@@ -96,6 +99,7 @@ static void run(const work *w, const char *name, uint64_t size, const char *sour
 {
     if (!is_wanted(name))
         return;
+    matches++;
     job j = {name,
              size,
              w->type ? w->type : SHOAL_U32,
@@ -155,5 +159,7 @@ int main(int argc, char **argv)
         }
     }
     shoal_device_close(device);
+    if (!matches)
+        errx(EXIT_NO_MATCH, "none of its works matches --works");
     return failures != 0;
 }

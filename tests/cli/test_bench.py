@@ -29,6 +29,13 @@ def test_the_chosen_works_give_checked_rows(shoal):
     }
 
 
+def test_a_name_that_matches_no_work_is_an_error(shoal):
+    command = [shoal.program.with_name("shoal-bench"), "--works", "nonsense"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 3
+    assert "--works" in result.stderr
+
+
 def test_the_report_judges_each_ratio_by_its_target(tmp_path):
     times = [
         ("round_trip", 1, 1, {"shoal": 20, "wgpu": 70}),
