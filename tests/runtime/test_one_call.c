@@ -332,6 +332,24 @@ TEST(a_child_process_is_refused_its_parents_driver)
     assert_int_equal(status, 0);
 }
 
+TEST(a_child_process_is_refused_a_new_opengl_device)
+{
+    shoal_device_desc desc = device_profile();
+    shoal_backend id = shoal_device_get_info(gpu)->backend;
+    if (id != SHOAL_BACKEND_GL && id != SHOAL_BACKEND_GLES)
+        skip();
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(20);
+        shoal_device *device;
+        _exit(shoal_device_open(&desc, &device) != SHOAL_ERROR_NO_DEVICE ||
+              !strstr(shoal_last_error(), "forked"));
+    }
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
 static void check_doubles(shoal_stream *stream, shoal_view floats, shoal_view two)
 {
     const double given[] = {0.1, -INFINITY, 0x1.fffffefp127}, too_great[] = {1, -0x1.ffffffp127};
@@ -401,6 +419,7 @@ int main(void)
         DEVICE_TEST(any_number_of_threads_may_call_at_once),
         DEVICE_TEST(a_child_process_can_use_the_cpu),
         DEVICE_TEST(a_child_process_is_refused_its_parents_driver),
+        DEVICE_TEST(a_child_process_is_refused_a_new_opengl_device),
         DEVICE_TEST(many_doubles_keep_their_places),
         DEVICE_TEST(doubles_are_rounded_to_floats_and_overflow_is_reported),
     };

@@ -5,6 +5,7 @@
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <dlfcn.h>
+#include <unistd.h>
 
 #define EGL_FUNCTIONS(X) \
     X(BindAPI)           \
@@ -26,12 +27,14 @@ static struct {
     EGL_FUNCTIONS(X)
 #undef X
     bool loaded;
+    pid_t process; /* The one that has the displays' threads. */
 } egl;
 
 static void load_library(void)
 {
     void *library = dlopen("libEGL.so.1", RTLD_NOW | RTLD_LOCAL);
     egl.loaded = library != NULL;
+    egl.process = getpid();
 #define X(name) egl.loaded = egl.loaded && (*(void **)&egl.name = dlsym(library, "egl" #name));
     EGL_FUNCTIONS(X)
 #undef X
@@ -58,6 +61,10 @@ shoal_status egl_list_displays(void *displays[GL_MOST_DISPLAYS], size_t *count)
     pthread_once(&once, load_library);
     if (!egl.loaded)
         return fail(SHOAL_ERROR_NO_DEVICE, "EGL, libEGL.so.1, is not installed");
+    if (egl.process != getpid())
+        return fail(SHOAL_ERROR_NO_DEVICE,
+                    "EGL was started before this process was forked, and does not survive that; "
+                    "fork first, or start a new program");
 
     EGLDeviceEXT devices[GL_MOST_DISPLAYS];
     EGLint found = 0;
