@@ -94,6 +94,18 @@ TEST(a_sign_is_minus_one_however_the_clamp_is_written)
     assert_i32s(numbers, 1, 1, 1, 9, 1, 1, 0, 0, 1, 1, 0, 0);
 }
 
+TEST(each_lane_of_64_bits_is_shifted_by_its_own_count_of_any_width)
+{
+    if (!gpu_has(SHOAL_FEATURE_I64))
+        skip();
+    shoal_view numbers = I32S(1, 0, 1, 0, 0, -8, 0, -8, 4, 33, 2, 0);
+    run(make_glsl(GLSL(SMALL_TYPES) ONE_THREAD
+                  "buffer B { u64vec2 a; i64vec2 b; uvec2 by; uint64_t wide; };\n"
+                  "void main() { a <<= by; b >>= by; by <<= wide; wide <<= wide; }"),
+        numbers);
+    assert_i32s(numbers, 16, 0, 0, 2, INT32_MIN, -1, -4, -1, 16, 132, 8, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -102,6 +114,7 @@ int main(void)
         DEVICE_TEST(
             spirv_s_remainder_has_the_sign_of_the_dividend_and_its_modulus_that_of_the_divisor),
         DEVICE_TEST(a_sign_is_minus_one_however_the_clamp_is_written),
+        DEVICE_TEST(each_lane_of_64_bits_is_shifted_by_its_own_count_of_any_width),
     };
     return RUN_DEVICE_TESTS(tests);
 }

@@ -78,6 +78,7 @@ static void prepare(ir_module *m, void *context)
     job->push_vectors = ir_flatten_blocks(m);
     ir_avoid_driver_faults(m);
     ir_simplify_wide_casts(m);
+    ir_simplify_wide_shifts(m);
     ir_pair_lone_textures(m);
     if (glsl_version_is_es(job->options->version))
         ir_unroll_binding_arrays(m);

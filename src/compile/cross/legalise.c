@@ -94,6 +94,28 @@ void ir_simplify_wide_casts(ir_module *m)
     }
 }
 
+void ir_simplify_wide_shifts(ir_module *m)
+{
+    ir_for_each (inst, m, IR_CODE) {
+        if (inst->op < SpvOpShiftRightLogical || inst->op > SpvOpShiftLeftLogical)
+            continue;
+        m->cursor = inst;
+        const ir_inst *type = ir_def(m, inst->type), *scalar = ir_scalar_type(m, type);
+        if (ir_scalar_type(m, ir_type_of(m, inst->args[1]))->args[0] == 64) {
+            uint32_t words = ir_vector_type(m, ir_u32_type(m), ir_lanes(type));
+            inst->args[1] = ir_emit(m, SpvOpUConvert, words, inst->args[1]);
+        }
+        if (scalar->args[0] != 64 || ir_lanes(type) != 2)
+            continue;
+        uint32_t lanes[2];
+        for (uint32_t i = 0; i < 2; i++) {
+            uint32_t value = ir_lane(m, inst->args[0], i), count = ir_lane(m, inst->args[1], i);
+            lanes[i] = ir_emit(m, inst->op, scalar->id, value, count);
+        }
+        ir_rewrite(m, inst, SpvOpCompositeConstruct, IR_WORDS(lanes[0], lanes[1]));
+    }
+}
+
 /* Whether the result is a pointer or a handle that comes from the first operand. */
 static bool leads_on(const ir_module *m, const ir_inst *inst)
 {

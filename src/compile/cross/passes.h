@@ -20,6 +20,10 @@ void ir_pair_lone_textures(ir_module *m);
 /* SPIRV-Cross writes most casts between one 64-bit lane and two 32-bit ones as conversions. */
 void ir_simplify_wide_casts(ir_module *m);
 
+/* Mesa takes only 32 bits as the count of a shift, and beside two 64-bit lanes SPIRV-Cross packs
+ * two such counts into one number. */
+void ir_simplify_wide_shifts(ir_module *m);
+
 /* ES takes only a constant as the index into an array of bindings, so each element gets a branch.
  */
 void ir_unroll_binding_arrays(ir_module *m);
