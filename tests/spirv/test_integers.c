@@ -106,6 +106,19 @@ TEST(each_lane_of_64_bits_is_shifted_by_its_own_count_of_any_width)
     assert_i32s(numbers, 16, 0, 0, 2, INT32_MIN, -1, -4, -1, 16, 132, 8, 0);
 }
 
+TEST(integers_of_64_bits_are_clamped_between_constants)
+{
+    if (!gpu_has(SHOAL_FEATURE_I64))
+        skip();
+    shoal_view numbers = make_view(SHOAL_I64, 6, (int64_t[]){-7, 70, -7, 1, -7, 6});
+    run(make_glsl(GLSL(SMALL_TYPES) ONE_THREAD
+                  "buffer B { i64vec2 a; u64vec2 b; int64_t c; uint64_t d; };\n"
+                  "void main() { a = clamp(a, -5l, 9l); b = clamp(b, 5ul, 9ul);\n"
+                  "    c = min(max(c, 5l), 9l); d = max(min(d, 9ul), 5ul); }"),
+        numbers);
+    assert_view(numbers, ((int64_t[]){-5, 9, 9, 5, 5, 6}), 6 * sizeof(int64_t));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +128,7 @@ int main(void)
             spirv_s_remainder_has_the_sign_of_the_dividend_and_its_modulus_that_of_the_divisor),
         DEVICE_TEST(a_sign_is_minus_one_however_the_clamp_is_written),
         DEVICE_TEST(each_lane_of_64_bits_is_shifted_by_its_own_count_of_any_width),
+        DEVICE_TEST(integers_of_64_bits_are_clamped_between_constants),
     };
     return RUN_DEVICE_TESTS(tests);
 }

@@ -1,5 +1,5 @@
-/* Rewrites of what NVIDIA's GLSL compiler gets wrong, as of driver 580. They apply to every driver,
- * so that there is one translation to test. */
+/* Rewrites of what a GLSL compiler gets wrong: NVIDIA's driver 580, unless another is named. They
+ * apply to every driver, so that there is one translation to test. */
 #include "compile/cross/passes.h"
 
 /* A constant, from those of its lanes. */
@@ -131,6 +131,33 @@ static void divide_by_shifting(ir_module *m, ir_inst *division)
                IR_WORDS(division->args[0], vector_of(m, (ir_words){shifts, lanes})));
 }
 
+/* `b` where `a` compares so with it, and otherwise `a`. */
+static uint32_t replace_if(ir_module *m, SpvOp comparison, uint32_t type, uint32_t a, uint32_t b)
+{
+    uint32_t truth = ir_vector_type(m, ir_bool_type(m), ir_lanes(ir_def(m, type)));
+    a = ir_cast(m, type, a);
+    b = ir_cast(m, type, b);
+    return ir_emit(m, SpvOpSelect, type, ir_emit(m, comparison, truth, a, b), b, a);
+}
+
+/* Mesa 22.3 crashes where a minimum and a maximum of 64-bit integers both have a constant. */
+static void expand_wide_extreme(ir_module *m, ir_inst *inst)
+{
+    enum GLSLstd450 op = ir_glsl_op(m, inst);
+    bool is_signed = op == GLSLstd450SMin || op == GLSLstd450SMax || op == GLSLstd450SClamp;
+    bool is_unsigned = op == GLSLstd450UMin || op == GLSLstd450UMax || op == GLSLstd450UClamp;
+    if ((!is_signed && !is_unsigned) || ir_scalar_type(m, ir_def(m, inst->type))->args[0] != 64)
+        return;
+    uint32_t value = inst->args[2];
+    if (op != GLSLstd450SMin && op != GLSLstd450UMin)
+        value = replace_if(m, is_signed ? SpvOpSLessThan : SpvOpULessThan, inst->type, value,
+                           inst->args[3]);
+    if (op != GLSLstd450SMax && op != GLSLstd450UMax)
+        value = replace_if(m, is_signed ? SpvOpSGreaterThan : SpvOpUGreaterThan, inst->type, value,
+                           inst->args[inst->count - 1]);
+    ir_rewrite(m, inst, SpvOpCopyObject, IR_WORDS(value));
+}
+
 void ir_avoid_driver_faults(ir_module *m)
 {
     uint32_t local_index = 0;
@@ -144,6 +171,8 @@ void ir_avoid_driver_faults(ir_module *m)
             settle_level(m, inst);
         else if (inst->op == SpvOpUDiv)
             divide_by_shifting(m, inst);
+        else if (inst->op == SpvOpExtInst)
+            expand_wide_extreme(m, inst);
         else if (ir_is_chain(inst))
             hide_far_indices(m, inst, &local_index);
     }
