@@ -206,6 +206,20 @@ TEST(doubles_keep_their_bits_in_push_constants_and_in_a_block_of_scalar_layout)
     assert_u32s(all, 0, 1, 0, 0, 4, ONE, 4, THREE);
 }
 
+TEST(what_is_computed_from_bit_counts_and_unpacked_numbers_has_32_bits)
+{
+    static const char source[] =
+        HEAD("") "buffer B { uint o[7]; }; void main() {\n"
+                 "    o[0] = bitCount(o[0]) * 100000; o[1] = findLSB(o[1]) << 20;\n"
+                 "    o[2] = 1 << findMSB(o[2]); o[3] = findMSB(int(o[3])) + 70000;\n"
+                 "    o[4] = uint(unpackHalf2x16(o[4]).x * 100001);\n"
+                 "    o[5] = uint(unpackUnorm4x8(o[5]).x * 100001 + 0.5);\n"
+                 "    o[6] = uint(unpackSnorm4x8(o[6]).x * 100001 + 0.5); }";
+    shoal_view numbers = U32S(7, 8, 0x1234567, (uint32_t)-9, 0x4000, 255, 127);
+    RUN(make_glsl(source), shoal_arg_view("o", numbers));
+    assert_u32s(numbers, 300000, 3 << 20, 1 << 24, 70003, 200002, 100001, 100001);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -220,6 +234,7 @@ int main(void)
         DEVICE_TEST(floats_convert_to_all_64_bits_and_wide_vectors_keep_their_bits),
         DEVICE_TEST(a_kernel_changes_an_image_of_four_channels_in_place),
         DEVICE_TEST(doubles_keep_their_bits_in_push_constants_and_in_a_block_of_scalar_layout),
+        DEVICE_TEST(what_is_computed_from_bit_counts_and_unpacked_numbers_has_32_bits),
     };
     return RUN_DEVICE_TESTS(tests);
 }

@@ -80,8 +80,10 @@ static void prepare(ir_module *m, void *context)
     ir_simplify_wide_casts(m);
     ir_simplify_wide_shifts(m);
     ir_pair_lone_textures(m);
-    if (glsl_version_is_es(job->options->version))
+    if (glsl_version_is_es(job->options->version)) {
+        ir_raise_precision(m);
         ir_unroll_binding_arrays(m);
+    }
     ir_for_each (inst, m, IR_CODE)
         if (inst->op == SpvOpLine || inst->op == SpvOpNoLine)
             ir_remove(m, inst);

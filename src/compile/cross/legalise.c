@@ -180,6 +180,32 @@ void ir_unroll_binding_arrays(ir_module *m)
     ir_repair_phis(m);
 }
 
+static bool has_low_precision(const ir_module *m, const ir_inst *inst)
+{
+    enum GLSLstd450 op = ir_glsl_op(m, inst);
+    return inst->op == SpvOpBitCount || op == GLSLstd450FindILsb || op == GLSLstd450FindSMsb ||
+           op == GLSLstd450FindUMsb || op == GLSLstd450UnpackHalf2x16 ||
+           op == GLSLstd450UnpackSnorm4x8 || op == GLSLstd450UnpackUnorm4x8;
+}
+
+void ir_raise_precision(ir_module *m)
+{
+    ir_for_each (inst, m, IR_CODE) {
+        if (!has_low_precision(m, inst))
+            continue;
+        m->cursor = inst;
+        /* The copy has GLSL's own type, since a cast before it would keep 16 bits of a -1. */
+        const ir_inst *wanted = ir_def(m, inst->type);
+        uint32_t type = inst->type;
+        if (ir_scalar_type(m, wanted)->op == SpvOpTypeInt)
+            type =
+                ir_vector_type(m, ir_intern(m, SpvOpTypeInt, 0, IR_WORDS(32, 1)), ir_lanes(wanted));
+        uint32_t value = ir_emit_words(m, inst->op, type, ir_args(inst));
+        value = ir_emit(m, SpvOpCopyObject, type, value);
+        ir_rewrite(m, inst, type == inst->type ? SpvOpCopyObject : SpvOpBitcast, IR_WORDS(value));
+    }
+}
+
 static bool can_be_read_and_written(const ir_inst *image_type)
 {
     uint32_t format = image_type->args[6];

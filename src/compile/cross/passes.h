@@ -28,6 +28,10 @@ void ir_simplify_wide_shifts(ir_module *m);
  */
 void ir_unroll_binding_arrays(ir_module *m);
 
+/* In ES some built-ins give a result of 16 bits, and arithmetic between that and a literal has no
+ * more. Each gets a copy, which SPIRV-Cross makes a `highp` variable. */
+void ir_raise_precision(ir_module *m);
+
 /* In ES, a variable may both read and write an image only if that has one 32-bit channel. Others
  * get a second variable for reading. Gives those, indexed by the first. */
 uint32_t *ir_split_images(ir_module *m);
