@@ -220,6 +220,28 @@ TEST(what_is_computed_from_bit_counts_and_unpacked_numbers_has_32_bits)
     assert_u32s(numbers, 300000, 3 << 20, 1 << 24, 70003, 200002, 100001, 100001);
 }
 
+TEST(a_std140_buffer_keeps_the_gaps_in_a_matrix_of_two_rows)
+{
+    static const char source[] =
+        HEAD("") "layout(std140) buffer B { mat2 m; }; void main() { m = transpose(m); }";
+    enum { GAP = 77 };
+    shoal_view all = make_view(SHOAL_F32, 8, (float[]){1, 2, GAP, GAP, 3, 4, GAP, GAP});
+    RUN(make_glsl(source), shoal_arg_view("B", shoal_cast(all, SHOAL_BYTES)));
+    assert_view(all, ((float[]){1, 3, GAP, GAP, 2, 4, GAP, GAP}), 8 * sizeof(float));
+}
+
+TEST(a_uniform_block_holds_matrices_of_two_rows_of_doubles)
+{
+    static const char source[] = HEAD("") "uniform U { dmat2 m[2]; }; buffer B { uint o; };\n"
+                                          "void main() { o = uint(m[1][1][0]); }";
+    if (!gpu_has(SHOAL_FEATURE_F64))
+        skip();
+    shoal_view result = U32S(0);
+    RUN(make_glsl(source), shoal_arg_view("o", result),
+        shoal_arg_values("m", SHOAL_F64, (double[8]){[6] = 7}, 8));
+    assert_u32s(result, 7);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +257,8 @@ int main(void)
         DEVICE_TEST(a_kernel_changes_an_image_of_four_channels_in_place),
         DEVICE_TEST(doubles_keep_their_bits_in_push_constants_and_in_a_block_of_scalar_layout),
         DEVICE_TEST(what_is_computed_from_bit_counts_and_unpacked_numbers_has_32_bits),
+        DEVICE_TEST(a_std140_buffer_keeps_the_gaps_in_a_matrix_of_two_rows),
+        DEVICE_TEST(a_uniform_block_holds_matrices_of_two_rows_of_doubles),
     };
     return RUN_DEVICE_TESTS(tests);
 }

@@ -13,6 +13,7 @@ typedef struct shape {
     uint64_t alignment[RULE_COUNT];
     bool breaks[RULE_COUNT];  /* Vulkan's rule. */
     bool departs[RULE_COUNT]; /* From OpenGL's. */
+    uint64_t pair_size;       /* Of the largest vector of two lanes in a matrix, or 0. */
 } shape;
 
 struct ir_layouts {
@@ -76,7 +77,8 @@ static shape numbers_shape(const ir_module *m, const ir_inst *type, const ir_mem
     layout.size = (vectors - 1) * layout.stride + vector_size;
 
     uint64_t alignment = vector_alignment(shoal_type_size(layout.type), lanes);
-    shape result = {layout, {alignment, alignment}};
+    shape result = {
+        layout, {alignment, alignment}, .pair_size = is_matrix && lanes == 2 ? vector_size : 0};
     if (is_matrix)
         check_stride(&result, vector_size, (uint64_t[]){alignment, alignment});
     return result;
@@ -151,6 +153,7 @@ static shape struct_shape(ir_layouts *all, const ir_inst *type)
         whole->size = max_u64(whole->size, add_sizes(members[i].offset, members[i].size));
         whole->scalars = add_sizes(whole->scalars, members[i].scalars);
         whole->type = i == 0 || whole->type == members[i].type ? members[i].type : SHOAL_BYTES;
+        result.pair_size = max_u64(result.pair_size, member.pair_size);
         for (int by = 0; by < RULE_COUNT; by++) {
             result.alignment[by] = max_u64(result.alignment[by], member.alignment[by]);
             result.breaks[by] |= member.breaks[by] || is_misplaced(&member, by);
@@ -216,7 +219,11 @@ ir_extent ir_standard_extent(ir_layouts *layouts, const ir_inst *type, const ir_
 bool ir_is_standard_layout(ir_layouts *layouts, const ir_inst *block, bool is_uniform)
 {
     shape found = shape_of(layouts, block, &(ir_member){.name = ""});
-    return !found.departs[EXTENDED] || (!is_uniform && !found.departs[BASE]);
+    if (!is_uniform && !found.departs[BASE])
+        return true;
+    /* SPIRV-Cross does not look at a matrix's stride, so it may declare a storage buffer std430
+     * where only that differs. It also takes a dvec2 in a std140 matrix for 32 bytes. */
+    return !found.departs[EXTENDED] && found.pair_size <= (is_uniform ? 2 * sizeof(float) : 0);
 }
 
 static void append_extent(ir_extent *whole, ir_extent part)

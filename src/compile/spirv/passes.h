@@ -42,7 +42,8 @@ typedef struct ir_extent {
 ir_extent ir_standard_extent(ir_layouts *layouts, const ir_inst *type, const ir_member *member,
                              bool is_uniform);
 
-/* Whether a block is laid out just as std140 would do it, or for storage, as std430 would. */
+/* Whether a block is laid out just as std140 would do it, or for storage, as std430 would, and
+ * SPIRV-Cross can tell so. */
 bool ir_is_standard_layout(ir_layouts *layouts, const ir_inst *block, bool is_uniform);
 
 /* The bytes of the workgroup variables in use. */
