@@ -116,7 +116,8 @@ TEST(a_literal_that_would_turn_negative_asks_for_a_suffix)
 {
     shoal_view words = U32S(5), floats = shoal_cast(words, SHOAL_F32);
     shoal_view ints = shoal_cast(words, SHOAL_I32);
-    assert_ok_with_glsl(shoal_map(queue, &(shoal_map_desc){words, .expression = "x + 3000000000"}));
+    assert_ok_with_glsl(
+        shoal_map(queue, &(shoal_map_desc){words, .expression = "max(x, 1u) + 3000000000"}));
     assert_u32s(words, 3000000005);
     assert_ok(shoal_map(
         queue, &(shoal_map_desc){ints, .expression = "x > -2147483648 ? x & 0x8000000F : 0"}));
@@ -128,6 +129,8 @@ TEST(a_literal_that_would_turn_negative_asks_for_a_suffix)
         {floats, .expression = "x / 0xFFFFFFFF"},
         {ints, .expression = "x < 3000000000"},
         {words, .expression = "float(x) / 4294967295 < 0.5"},
+        {words, .expression = "sqrt(x) < 3000000000"},
+        {words, .expression = "x * 1e3 < 3000000000"},
         {words, .expression = "x + 4294967296"},
         {words, .expression = "p0 < 3000000000", .params = {shoal_f32(1)}},
     };

@@ -42,6 +42,22 @@ static bool is_word(shoal_type type)
     return type != SHOAL_F32 && shoal_type_size(type) <= sizeof(uint32_t);
 }
 
+/* Whether nothing in the text gives a float or 64 bits. */
+static bool keeps_to_words(const char *cursor)
+{
+    static const char names[] = "x y a b i p0 p1 p2 p3 uint min max clamp bitCount findLSB findMSB "
+                                "bitfieldExtract bitfieldInsert bitfieldReverse true false ";
+    for (pp_token token; (token = pp_scan(&cursor, false)).kind != PP_END;) {
+        char *end = NULL;
+        if (token.kind == PP_NUMBER)
+            (void)strtoull(token.text, &end, 0);
+        if (end ? end + (*end == 'u' || *end == 'U') < cursor
+                : token.kind == PP_NAME && !pp_is_among(token, names))
+            return false;
+    }
+    return true;
+}
+
 /* Whether an `int` that has wrapped round still does the work of the number that was written. It
  * does among 32-bit integers, as a pattern of bits or where it is converted to a `uint`. */
 static bool may_wrap(const expression *code, bool is_pattern)
@@ -52,8 +68,7 @@ static bool may_wrap(const expression *code, bool is_pattern)
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         if (!is_word(variables[i]) || (variables[i] == SHOAL_I32 && !is_pattern))
             return false;
-    return is_word(code->result) && !strchr(code->text, '.') && !strstr(code->text, "float(") &&
-           !strstr(code->text, "double(") && !strstr(code->text, "64_t(");
+    return is_word(code->result) && keeps_to_words(code->text);
 }
 
 static shoal_status check_literal(const expression *code, pp_token literal, bool is_negated)
