@@ -63,6 +63,7 @@ TEST(depth_textures_compare_where_the_device_has_them)
         @group(0) @binding(0) var depth: texture_depth_2d;
         @group(0) @binding(1) var nearer: sampler_comparison;
     ) MAIN(
+        check(textureLoad(depth, vec2(i(1), 0), 0) == 0.75);
         check(textureSampleCompareLevel(depth, nearer, vec2(0.25), f(0.5)) == 0);
         check(textureSampleCompareLevel(depth, nearer, vec2(0.75), f(0.5)) == 1);
         check(all(textureGatherCompare(depth, nearer, vec2(0.5), f(0.5)) == vec4(1, 1, 1, 0)));

@@ -30,6 +30,14 @@ void ir_pair_lone_textures(ir_module *m)
     }
 }
 
+void ir_forget_depth_types(ir_module *m)
+{
+    enum { DEPTH = 2 };
+    ir_for_each (type, m, IR_GLOBALS)
+        if (type->op == SpvOpTypeImage)
+            type->args[DEPTH] = 0;
+}
+
 /* The one 64-bit type that SPIRV-Cross can cast to and from a uvec2. */
 static uint32_t u64_type(ir_module *m)
 {

@@ -17,6 +17,10 @@ void ir_avoid_driver_faults(ir_module *m);
  * with a sampler that has no binding. */
 void ir_pair_lone_textures(ir_module *m);
 
+/* SPIRV-Cross makes each use of a depth texture a shadow sampler, which can only compare. Without
+ * the mark it does so only where the kernel compares. */
+void ir_forget_depth_types(ir_module *m);
+
 /* SPIRV-Cross writes most casts between one 64-bit lane and two 32-bit ones as conversions. */
 void ir_simplify_wide_casts(ir_module *m);
 
