@@ -402,6 +402,27 @@ TEST(depths_are_compared_only_by_a_sampler_with_a_test)
     assert_near(results, 1, 0);
 }
 
+TEST(depths_are_compared_in_an_array_of_cubes)
+{
+    if (!shoal_device_format_uses(gpu, SHOAL_DEPTH32_FLOAT) || !gpu_has(SHOAL_FEATURE_CUBE_ARRAYS))
+        skip();
+    shoal_kernel *kernel =
+        make_glsl(HEAD RESULTS "uniform samplerCubeArrayShadow depths; void main() {\n"
+                               "    results[0] = texture(depths, vec4(1, 0, 0, 0), 0.5);\n"
+                               "    results[1] = texture(depths, vec4(1, 0, 0, 1), 0.5); }");
+    shoal_image *cubes =
+        make_image(&(shoal_image_desc){.shape = SHOAL_SHAPE_CUBE_ARRAY,
+                                       .format = SHOAL_DEPTH32_FLOAT,
+                                       .width = 1,
+                                       .layers = 12,
+                                       .data = (float[12]){[6] = 1, 1, 1, 1, 1, 1}});
+    shoal_view results = make_results();
+    assert_ok(
+        RUN(kernel, shoal_arg_image("depths", cubes), shoal_arg_view("results", results),
+            shoal_arg_sampler("depths", &(shoal_sampler){.depth_test = SHOAL_DEPTH_TEST_LESS})));
+    assert_near(results, 0, 1);
+}
+
 TEST(a_wrong_image_is_refused_with_what_was_wanted)
 {
     shoal_kernel *kernel =
@@ -486,6 +507,7 @@ int main(void)
         IMAGE_TEST(a_graph_replays_image_work_after_its_images_are_destroyed),
         IMAGE_TEST(integers_are_sampled_by_nearest_and_never_blended),
         IMAGE_TEST(depths_are_compared_only_by_a_sampler_with_a_test),
+        IMAGE_TEST(depths_are_compared_in_an_array_of_cubes),
         IMAGE_TEST(a_wrong_image_is_refused_with_what_was_wanted),
         IMAGE_TEST(reflection_gives_shape_format_and_type_and_limits_are_checked),
     };

@@ -81,6 +81,7 @@ static void prepare(ir_module *m, void *context)
     ir_simplify_wide_shifts(m);
     ir_pair_lone_textures(m);
     ir_forget_depth_types(m);
+    ir_imply_cube_levels(m);
     if (glsl_version_is_es(job->options->version)) {
         ir_raise_precision(m);
         ir_unroll_binding_arrays(m);

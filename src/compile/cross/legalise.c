@@ -38,6 +38,20 @@ void ir_forget_depth_types(ir_module *m)
             type->args[DEPTH] = 0;
 }
 
+void ir_imply_cube_levels(ir_module *m)
+{
+    enum { MASK = 3, LEVEL };
+    ir_for_each (inst, m, IR_CODE) {
+        if (inst->op != SpvOpImageSampleDrefExplicitLod ||
+            inst->args[MASK] != SpvImageOperandsLodMask)
+            continue;
+        uint64_t level;
+        if (ir_image_type(m, ir_type_of(m, inst->args[0])).shape == SHOAL_SHAPE_CUBE_ARRAY &&
+            ir_constant_bits(m, inst->args[LEVEL], &level) && level == 0)
+            ir_rewrite(m, inst, SpvOpImageSampleDrefImplicitLod, (ir_words){inst->args, MASK});
+    }
+}
+
 /* The one 64-bit type that SPIRV-Cross can cast to and from a uvec2. */
 static uint32_t u64_type(ir_module *m)
 {

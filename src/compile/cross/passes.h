@@ -21,6 +21,9 @@ void ir_pair_lone_textures(ir_module *m);
  * the mark it does so only where the kernel compares. */
 void ir_forget_depth_types(ir_module *m);
 
+/* GLSL compares depths in an array of cubes only with no level given, which means the first. */
+void ir_imply_cube_levels(ir_module *m);
+
 /* SPIRV-Cross writes most casts between one 64-bit lane and two 32-bit ones as conversions. */
 void ir_simplify_wide_casts(ir_module *m);
 
