@@ -1,6 +1,8 @@
 /* Modules as GLSL for OpenGL, and kernels that take its rewrites, which run on every back end. */
 #include "support/device.h"
 
+#include <stdio.h>
+
 #define HEAD(extensions) "#version 450\n" extensions "layout(local_size_x = 1) in;\n"
 #define UNROLLING "#extension GL_EXT_control_flow_attributes : require\n"
 #define SCALAR "#extension GL_EXT_scalar_block_layout : require\n"
@@ -242,6 +244,26 @@ TEST(a_uniform_block_holds_matrices_of_two_rows_of_doubles)
     assert_u32s(result, 7);
 }
 
+TEST(a_struct_is_declared_before_those_that_hold_it)
+{
+    static const char source[] =
+        HEAD("") "struct S { dvec2 v[2]; }; uniform U { S a; }; buffer B { S b; };\n"
+                 "void main() { b = a; }";
+    shoal_module *module;
+    shoal_glsl *glsl;
+    assert_ok(shoal_module_compile(
+        shoal_env_widest(), &(shoal_kernel_desc){.source = source, .narrow_f64 = true}, &module));
+    assert_ok(shoal_glsl_create(module, 430, &glsl));
+    for (const char *at = glsl->source; (at = strstr(at, "\nstruct ")); at++) {
+        const char *start = at + strlen("\nstruct ");
+        char use[64];
+        (void)snprintf(use, sizeof use, " %.*s ", (int)strcspn(start, "\n"), start);
+        assert_null(memmem(glsl->source, (size_t)(at - glsl->source), use, strlen(use)));
+    }
+    shoal_glsl_destroy(glsl);
+    shoal_module_release(module);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -259,6 +281,7 @@ int main(void)
         DEVICE_TEST(what_is_computed_from_bit_counts_and_unpacked_numbers_has_32_bits),
         DEVICE_TEST(a_std140_buffer_keeps_the_gaps_in_a_matrix_of_two_rows),
         DEVICE_TEST(a_uniform_block_holds_matrices_of_two_rows_of_doubles),
+        DEVICE_TEST(a_struct_is_declared_before_those_that_hold_it),
     };
     return RUN_DEVICE_TESTS(tests);
 }

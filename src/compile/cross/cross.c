@@ -66,7 +66,9 @@ static void list_resources(ir_module *m, translation *job)
 static void prepare(ir_module *m, void *context)
 {
     translation *job = context;
-    if (!job->options->keep_names)
+    if (job->options->keep_names)
+        ir_part_struct_names(m);
+    else
         ir_remove_names(m);
     job->has_wide_atomics = ir_has_capability(m, SpvCapabilityInt64Atomics);
     list_resources(m, job);

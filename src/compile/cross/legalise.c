@@ -30,6 +30,23 @@ void ir_pair_lone_textures(ir_module *m)
     }
 }
 
+void ir_part_struct_names(ir_module *m)
+{
+    map seen = {.memory = &m->scratch};
+    ir_for_each (note, m, IR_NAMES) {
+        const ir_inst *named = ir_def(m, note->args[0]);
+        if (note->op != SpvOpName || !named || named->op != SpvOpTypeStruct)
+            continue;
+        const char *name = ir_string(note, 1);
+        if (!map_find(&seen, name, strlen(name))) {
+            map_put(&seen, name, strlen(name), note);
+        } else if (*name) {
+            name = arena_printf(&m->scratch, "%s_%" PRIu32, name, note->args[0]);
+            ir_rewrite(m, note, SpvOpName, ir_with_string(m, IR_WORDS(note->args[0]), name));
+        }
+    }
+}
+
 void ir_forget_depth_types(ir_module *m)
 {
     enum { DEPTH = 2 };

@@ -17,6 +17,10 @@ void ir_avoid_driver_faults(ir_module *m);
  * with a sampler that has no binding. */
 void ir_pair_lone_textures(ir_module *m);
 
+/* SPIRV-Cross merges like structs of one name, and may then declare one before its members' types.
+ */
+void ir_part_struct_names(ir_module *m);
+
 /* SPIRV-Cross makes each use of a depth texture a shadow sampler, which can only compare. Without
  * the mark it does so only where the kernel compares. */
 void ir_forget_depth_types(ir_module *m);
