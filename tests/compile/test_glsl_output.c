@@ -1,8 +1,11 @@
 /* Modules as GLSL for OpenGL, and kernels that take its rewrites, which run on every back end. */
 #include "support/device.h"
 
+#include <stdio.h>
+
 #define HEAD(extensions) "#version 450\n" extensions "layout(local_size_x = 1) in;\n"
 #define UNROLLING "#extension GL_EXT_control_flow_attributes : require\n"
+#define SCALAR "#extension GL_EXT_scalar_block_layout : require\n"
 #define WIDE "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require\n"
 
 #define RUN(kernel, ...) \
@@ -190,6 +193,77 @@ TEST(a_kernel_changes_an_image_of_four_channels_in_place)
     assert_int_equal(texel, 0x08060402);
 }
 
+TEST(doubles_keep_their_bits_in_push_constants_and_in_a_block_of_scalar_layout)
+{
+    static const char source[] =
+        HEAD(SCALAR) "layout(scalar) buffer B { uint a; uvec3 b; double m[]; };\n"
+                     "layout(push_constant) uniform P { double by; };\n"
+                     "void main() { m[1] = m[0] * by + b.x; }";
+    if (!gpu_has(SHOAL_FEATURE_F64) || !gpu_has(SHOAL_FEATURE_SCALAR_LAYOUT))
+        skip();
+    enum { ONE = 0x3ff00000, THREE = 0x40080000 };
+    shoal_view all = U32S(0, 1, 0, 0, 4, ONE, 0, 0);
+    RUN(make_glsl(source), shoal_arg_view("B", shoal_cast(all, SHOAL_BYTES)),
+        shoal_arg_f64("by", 2));
+    assert_u32s(all, 0, 1, 0, 0, 4, ONE, 4, THREE);
+}
+
+TEST(what_is_computed_from_bit_counts_and_unpacked_numbers_has_32_bits)
+{
+    static const char source[] =
+        HEAD("") "buffer B { uint o[7]; }; void main() {\n"
+                 "    o[0] = bitCount(o[0]) * 100000; o[1] = findLSB(o[1]) << 20;\n"
+                 "    o[2] = 1 << findMSB(o[2]); o[3] = findMSB(int(o[3])) + 70000;\n"
+                 "    o[4] = uint(unpackHalf2x16(o[4]).x * 100001);\n"
+                 "    o[5] = uint(unpackUnorm4x8(o[5]).x * 100001 + 0.5);\n"
+                 "    o[6] = uint(unpackSnorm4x8(o[6]).x * 100001 + 0.5); }";
+    shoal_view numbers = U32S(7, 8, 0x1234567, (uint32_t)-9, 0x4000, 255, 127);
+    RUN(make_glsl(source), shoal_arg_view("o", numbers));
+    assert_u32s(numbers, 300000, 3 << 20, 1 << 24, 70003, 200002, 100001, 100001);
+}
+
+TEST(a_std140_buffer_keeps_the_gaps_in_a_matrix_of_two_rows)
+{
+    static const char source[] =
+        HEAD("") "layout(std140) buffer B { mat2 m; }; void main() { m = transpose(m); }";
+    enum { GAP = 77 };
+    shoal_view all = make_view(SHOAL_F32, 8, (float[]){1, 2, GAP, GAP, 3, 4, GAP, GAP});
+    RUN(make_glsl(source), shoal_arg_view("B", shoal_cast(all, SHOAL_BYTES)));
+    assert_view(all, ((float[]){1, 3, GAP, GAP, 2, 4, GAP, GAP}), 8 * sizeof(float));
+}
+
+TEST(a_uniform_block_holds_matrices_of_two_rows_of_doubles)
+{
+    static const char source[] = HEAD("") "uniform U { dmat2 m[2]; }; buffer B { uint o; };\n"
+                                          "void main() { o = uint(m[1][1][0]); }";
+    if (!gpu_has(SHOAL_FEATURE_F64))
+        skip();
+    shoal_view result = U32S(0);
+    RUN(make_glsl(source), shoal_arg_view("o", result),
+        shoal_arg_values("m", SHOAL_F64, (double[8]){[6] = 7}, 8));
+    assert_u32s(result, 7);
+}
+
+TEST(a_struct_is_declared_before_those_that_hold_it)
+{
+    static const char source[] =
+        HEAD("") "struct S { dvec2 v[2]; }; uniform U { S a; }; buffer B { S b; };\n"
+                 "void main() { b = a; }";
+    shoal_module *module;
+    shoal_glsl *glsl;
+    assert_ok(shoal_module_compile(
+        shoal_env_widest(), &(shoal_kernel_desc){.source = source, .narrow_f64 = true}, &module));
+    assert_ok(shoal_glsl_create(module, 430, &glsl));
+    for (const char *at = glsl->source; (at = strstr(at, "\nstruct ")); at++) {
+        const char *start = at + strlen("\nstruct ");
+        char use[64];
+        (void)snprintf(use, sizeof use, " %.*s ", (int)strcspn(start, "\n"), start);
+        assert_null(memmem(glsl->source, (size_t)(at - glsl->source), use, strlen(use)));
+    }
+    shoal_glsl_destroy(glsl);
+    shoal_module_release(module);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -203,6 +277,11 @@ int main(void)
         DEVICE_TEST(push_constants_hold_matrices_of_either_order_and_arrays_with_any_index),
         DEVICE_TEST(floats_convert_to_all_64_bits_and_wide_vectors_keep_their_bits),
         DEVICE_TEST(a_kernel_changes_an_image_of_four_channels_in_place),
+        DEVICE_TEST(doubles_keep_their_bits_in_push_constants_and_in_a_block_of_scalar_layout),
+        DEVICE_TEST(what_is_computed_from_bit_counts_and_unpacked_numbers_has_32_bits),
+        DEVICE_TEST(a_std140_buffer_keeps_the_gaps_in_a_matrix_of_two_rows),
+        DEVICE_TEST(a_uniform_block_holds_matrices_of_two_rows_of_doubles),
+        DEVICE_TEST(a_struct_is_declared_before_those_that_hold_it),
     };
     return RUN_DEVICE_TESTS(tests);
 }

@@ -66,7 +66,9 @@ static void list_resources(ir_module *m, translation *job)
 static void prepare(ir_module *m, void *context)
 {
     translation *job = context;
-    if (!job->options->keep_names)
+    if (job->options->keep_names)
+        ir_part_struct_names(m);
+    else
         ir_remove_names(m);
     job->has_wide_atomics = ir_has_capability(m, SpvCapabilityInt64Atomics);
     list_resources(m, job);
@@ -78,9 +80,14 @@ static void prepare(ir_module *m, void *context)
     job->push_vectors = ir_flatten_blocks(m);
     ir_avoid_driver_faults(m);
     ir_simplify_wide_casts(m);
+    ir_simplify_wide_shifts(m);
     ir_pair_lone_textures(m);
-    if (glsl_version_is_es(job->options->version))
+    ir_forget_depth_types(m);
+    ir_imply_cube_levels(m);
+    if (glsl_version_is_es(job->options->version)) {
+        ir_raise_precision(m);
         ir_unroll_binding_arrays(m);
+    }
     ir_for_each (inst, m, IR_CODE)
         if (inst->op == SpvOpLine || inst->op == SpvOpNoLine)
             ir_remove(m, inst);

@@ -30,23 +30,71 @@ void ir_pair_lone_textures(ir_module *m)
     }
 }
 
-/* The one 64-bit type of its kind that SPIRV-Cross can make from, or break into, a uvec2. */
-static uint32_t packed_type(ir_module *m, const ir_inst *wide)
+void ir_part_struct_names(ir_module *m)
 {
-    return wide->op == SpvOpTypeFloat ? wide->id : ir_intern(m, SpvOpTypeInt, 0, IR_WORDS(64, 0));
+    map seen = {.memory = &m->scratch};
+    ir_for_each (note, m, IR_NAMES) {
+        const ir_inst *named = ir_def(m, note->args[0]);
+        if (note->op != SpvOpName || !named || named->op != SpvOpTypeStruct)
+            continue;
+        const char *name = ir_string(note, 1);
+        if (!map_find(&seen, name, strlen(name))) {
+            map_put(&seen, name, strlen(name), note);
+        } else if (*name) {
+            name = arena_printf(&m->scratch, "%s_%" PRIu32, name, note->args[0]);
+            ir_rewrite(m, note, SpvOpName, ir_with_string(m, IR_WORDS(note->args[0]), name));
+        }
+    }
+}
+
+void ir_forget_depth_types(ir_module *m)
+{
+    enum { DEPTH = 2 };
+    ir_for_each (type, m, IR_GLOBALS)
+        if (type->op == SpvOpTypeImage)
+            type->args[DEPTH] = 0;
+}
+
+void ir_imply_cube_levels(ir_module *m)
+{
+    enum { MASK = 3, LEVEL };
+    ir_for_each (inst, m, IR_CODE) {
+        if (inst->op != SpvOpImageSampleDrefExplicitLod ||
+            inst->args[MASK] != SpvImageOperandsLodMask)
+            continue;
+        uint64_t level;
+        if (ir_image_type(m, ir_type_of(m, inst->args[0])).shape == SHOAL_SHAPE_CUBE_ARRAY &&
+            ir_constant_bits(m, inst->args[LEVEL], &level) && level == 0)
+            ir_rewrite(m, inst, SpvOpImageSampleDrefImplicitLod, (ir_words){inst->args, MASK});
+    }
+}
+
+/* The one 64-bit type that SPIRV-Cross can cast to and from a uvec2. */
+static uint32_t u64_type(ir_module *m)
+{
+    return ir_intern(m, SpvOpTypeInt, 0, IR_WORDS(64, 0));
+}
+
+static uint32_t split_lane(ir_module *m, uint32_t wide)
+{
+    uint32_t pair_type = ir_vector_type(m, ir_u32_type(m), 2);
+    return ir_type_of(m, wide)->op == SpvOpTypeFloat
+               ? ir_emit_glsl(m, GLSLstd450UnpackDouble2x32, pair_type, wide)
+               : ir_cast(m, pair_type, ir_cast(m, u64_type(m), wide));
+}
+
+static uint32_t join_lane(ir_module *m, const ir_inst *wide, uint32_t pair)
+{
+    return wide->op == SpvOpTypeFloat ? ir_emit_glsl(m, GLSLstd450PackDouble2x32, wide->id, pair)
+                                      : ir_cast(m, wide->id, ir_cast(m, u64_type(m), pair));
 }
 
 static uint32_t split_lanes(ir_module *m, uint32_t value)
 {
-    const ir_inst *type = ir_type_of(m, value);
-    const ir_inst *wide = ir_scalar_type(m, type);
-    uint32_t lanes = ir_lanes(type);
+    uint32_t lanes = ir_lanes(ir_type_of(m, value));
     uint32_t pairs[2];
-    for (uint32_t i = 0; i < lanes; i++) {
-        uint32_t lane = ir_lane(m, value, i);
-        pairs[i] = ir_cast(m, ir_vector_type(m, ir_u32_type(m), 2),
-                           ir_cast(m, packed_type(m, wide), lane));
-    }
+    for (uint32_t i = 0; i < lanes; i++)
+        pairs[i] = split_lane(m, ir_lane(m, value, i));
     return lanes == 1 ? pairs[0]
                       : ir_emit(m, SpvOpCompositeConstruct, ir_vector_type(m, ir_u32_type(m), 4),
                                 pairs[0], pairs[1]);
@@ -63,7 +111,7 @@ static uint32_t join_lanes(ir_module *m, const ir_inst *type, uint32_t value)
         uint32_t pair =
             lanes == 1 ? words
                        : ir_emit(m, SpvOpVectorShuffle, pair_type, words, words, 2 * i, 2 * i + 1);
-        joined[i] = ir_cast(m, wide->id, ir_cast(m, packed_type(m, wide), pair));
+        joined[i] = join_lane(m, wide, pair);
     }
     return lanes == 1 ? joined[0]
                       : ir_emit(m, SpvOpCompositeConstruct, type->id, joined[0], joined[1]);
@@ -82,6 +130,28 @@ void ir_simplify_wide_casts(ir_module *m)
         uint32_t value = lanes < ir_lanes(to) ? ir_cast(m, to->id, split_lanes(m, inst->args[0]))
                                               : join_lanes(m, to, inst->args[0]);
         ir_rewrite(m, inst, SpvOpCopyObject, IR_WORDS(value));
+    }
+}
+
+void ir_simplify_wide_shifts(ir_module *m)
+{
+    ir_for_each (inst, m, IR_CODE) {
+        if (inst->op < SpvOpShiftRightLogical || inst->op > SpvOpShiftLeftLogical)
+            continue;
+        m->cursor = inst;
+        const ir_inst *type = ir_def(m, inst->type), *scalar = ir_scalar_type(m, type);
+        if (ir_scalar_type(m, ir_type_of(m, inst->args[1]))->args[0] == 64) {
+            uint32_t words = ir_vector_type(m, ir_u32_type(m), ir_lanes(type));
+            inst->args[1] = ir_emit(m, SpvOpUConvert, words, inst->args[1]);
+        }
+        if (scalar->args[0] != 64 || ir_lanes(type) != 2)
+            continue;
+        uint32_t lanes[2];
+        for (uint32_t i = 0; i < 2; i++) {
+            uint32_t value = ir_lane(m, inst->args[0], i), count = ir_lane(m, inst->args[1], i);
+            lanes[i] = ir_emit(m, inst->op, scalar->id, value, count);
+        }
+        ir_rewrite(m, inst, SpvOpCompositeConstruct, IR_WORDS(lanes[0], lanes[1]));
     }
 }
 
@@ -147,6 +217,32 @@ void ir_unroll_binding_arrays(ir_module *m)
             ir_remove(m, inst);
     }
     ir_repair_phis(m);
+}
+
+static bool has_low_precision(const ir_module *m, const ir_inst *inst)
+{
+    enum GLSLstd450 op = ir_glsl_op(m, inst);
+    return inst->op == SpvOpBitCount || op == GLSLstd450FindILsb || op == GLSLstd450FindSMsb ||
+           op == GLSLstd450FindUMsb || op == GLSLstd450UnpackHalf2x16 ||
+           op == GLSLstd450UnpackSnorm4x8 || op == GLSLstd450UnpackUnorm4x8;
+}
+
+void ir_raise_precision(ir_module *m)
+{
+    ir_for_each (inst, m, IR_CODE) {
+        if (!has_low_precision(m, inst))
+            continue;
+        m->cursor = inst;
+        /* The copy has GLSL's own type, since a cast before it would keep 16 bits of a -1. */
+        const ir_inst *wanted = ir_def(m, inst->type);
+        uint32_t type = inst->type;
+        if (ir_scalar_type(m, wanted)->op == SpvOpTypeInt)
+            type =
+                ir_vector_type(m, ir_intern(m, SpvOpTypeInt, 0, IR_WORDS(32, 1)), ir_lanes(wanted));
+        uint32_t value = ir_emit_words(m, inst->op, type, ir_args(inst));
+        value = ir_emit(m, SpvOpCopyObject, type, value);
+        ir_rewrite(m, inst, type == inst->type ? SpvOpCopyObject : SpvOpBitcast, IR_WORDS(value));
+    }
 }
 
 static bool can_be_read_and_written(const ir_inst *image_type)

@@ -17,12 +17,31 @@ void ir_avoid_driver_faults(ir_module *m);
  * with a sampler that has no binding. */
 void ir_pair_lone_textures(ir_module *m);
 
+/* SPIRV-Cross merges like structs of one name, and may then declare one before its members' types.
+ */
+void ir_part_struct_names(ir_module *m);
+
+/* SPIRV-Cross makes each use of a depth texture a shadow sampler, which can only compare. Without
+ * the mark it does so only where the kernel compares. */
+void ir_forget_depth_types(ir_module *m);
+
+/* GLSL compares depths in an array of cubes only with no level given, which means the first. */
+void ir_imply_cube_levels(ir_module *m);
+
 /* SPIRV-Cross writes most casts between one 64-bit lane and two 32-bit ones as conversions. */
 void ir_simplify_wide_casts(ir_module *m);
+
+/* Mesa takes only 32 bits as the count of a shift, and beside two 64-bit lanes SPIRV-Cross packs
+ * two such counts into one number. */
+void ir_simplify_wide_shifts(ir_module *m);
 
 /* ES takes only a constant as the index into an array of bindings, so each element gets a branch.
  */
 void ir_unroll_binding_arrays(ir_module *m);
+
+/* In ES some built-ins give a result of 16 bits, and arithmetic between that and a literal has no
+ * more. Each gets a copy, which SPIRV-Cross makes a `highp` variable. */
+void ir_raise_precision(ir_module *m);
 
 /* In ES, a variable may both read and write an image only if that has one 32-bit channel. Others
  * get a second variable for reading. Gives those, indexed by the first. */

@@ -42,7 +42,8 @@ typedef struct ir_extent {
 ir_extent ir_standard_extent(ir_layouts *layouts, const ir_inst *type, const ir_member *member,
                              bool is_uniform);
 
-/* Whether a block is laid out just as std140 would do it, or for storage, as std430 would. */
+/* Whether a block is laid out just as std140 would do it, or for storage, as std430 would, and
+ * SPIRV-Cross can tell so. */
 bool ir_is_standard_layout(ir_layouts *layouts, const ir_inst *block, bool is_uniform);
 
 /* The bytes of the workgroup variables in use. */
@@ -100,6 +101,9 @@ void ir_unroll_loops(ir_module *m);
  * unreachable, which helps SPIRV-Cross but not the validator. If not, runs end only where no value
  * is live, which takes blocks to be in the order of the source, as glslang's are. */
 void ir_nest_rows(ir_module *m, bool values_may_leave);
+
+/* remainders.c */
+void ir_expand_remainders(ir_module *m);
 
 /* signs.c */
 void ir_spell_out_signs(ir_module *m);
