@@ -91,6 +91,7 @@ static void prepare(ir_module *m, void *context)
     ir_for_each (inst, m, IR_CODE)
         if (inst->op == SpvOpLine || inst->op == SpvOpNoLine)
             ir_remove(m, inst);
+    ir_unnest_continues(m);
     ir_nest_rows(m, true);
 
     /* Before version 1.4, SPIRV-Cross declares every variable and not only the entry point's. */

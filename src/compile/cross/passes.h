@@ -8,6 +8,9 @@
  * into an array of words. Gives the length of the push constants in uvec4. */
 uint32_t ir_flatten_blocks(ir_module *m);
 
+/* continues.c: for code with no OpLine. */
+void ir_unnest_continues(ir_module *m);
+
 /* faults.c */
 void ir_avoid_driver_faults(ir_module *m);
 

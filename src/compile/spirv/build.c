@@ -73,6 +73,11 @@ uint32_t ir_u32(ir_module *m, uint32_t value)
     return ir_intern(m, SpvOpConstant, ir_u32_type(m), IR_WORDS(value));
 }
 
+uint32_t ir_true(ir_module *m)
+{
+    return ir_intern(m, SpvOpConstantTrue, ir_bool_type(m), IR_NO_WORDS);
+}
+
 uint32_t ir_null(ir_module *m, uint32_t type)
 {
     return ir_intern(m, SpvOpConstantNull, type, IR_NO_WORDS);

@@ -20,6 +20,7 @@ uint32_t ir_vector_type(ir_module *m, uint32_t scalar, uint32_t lanes);
 uint32_t ir_pointer_type(ir_module *m, SpvStorageClass storage, uint32_t pointee);
 
 uint32_t ir_u32(ir_module *m, uint32_t value);
+uint32_t ir_true(ir_module *m);
 uint32_t ir_null(ir_module *m, uint32_t type);
 
 /* The operands of an OpConstant or OpSpecConstant of a numeric type. */

@@ -206,6 +206,16 @@ uint64_t ir_constant_value(const ir_module *m, uint32_t id);
 /* The first instruction of a function after its variables. */
 ir_inst *ir_body(const ir_inst *function);
 
+/* These four are for code with no OpLine. */
+bool ir_is_first_block(const ir_inst *inst);
+ir_inst *ir_terminator(const ir_inst *label);
+
+/* The merge instruction, if the terminator's block heads a construct; or NULL. */
+const ir_inst *ir_merge_before(const ir_inst *terminator);
+
+/* Whether a terminator's operand is a block that it may go to. */
+bool ir_operand_is_target(const ir_module *m, const ir_inst *terminator, uint32_t operand);
+
 /* The function of a specialised module's one entry point. */
 static inline ir_inst *ir_entry(const ir_module *m)
 {

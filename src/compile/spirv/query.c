@@ -223,3 +223,30 @@ const ir_lifetime *ir_find_lifetimes(ir_module *m)
     }
     return lives;
 }
+
+bool ir_is_first_block(const ir_inst *inst)
+{
+    SpvOp before = inst->op == SpvOpLabel ? ir_previous(inst)->op : SpvOpNop;
+    return before == SpvOpFunction || before == SpvOpFunctionParameter;
+}
+
+ir_inst *ir_terminator(const ir_inst *label)
+{
+    ir_inst *inst = ir_next(label);
+    while (ir_next(inst)->op != SpvOpLabel && ir_next(inst)->op != SpvOpFunctionEnd)
+        inst = ir_next(inst);
+    return inst;
+}
+
+const ir_inst *ir_merge_before(const ir_inst *terminator)
+{
+    const ir_inst *merge = ir_previous(terminator);
+    return merge->op == SpvOpSelectionMerge || merge->op == SpvOpLoopMerge ? merge : NULL;
+}
+
+bool ir_operand_is_target(const ir_module *m, const ir_inst *terminator, uint32_t operand)
+{
+    bool chooses = terminator->op == SpvOpBranchConditional || terminator->op == SpvOpSwitch;
+    return chooses ? operand > 0 && ir_operand_is_id(m, terminator, operand)
+                   : terminator->op == SpvOpBranch;
+}

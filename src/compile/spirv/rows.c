@@ -13,26 +13,11 @@ typedef ARRAY(ir_inst *) block_list;
 typedef struct nester {
     ir_module *m;
     bool values_may_leave;
-    const ir_inst **ends; /* The block's terminator. */
-    bool *claimed;        /* It starts a row, or a construct ends or continues there. */
-    bool *crossed;        /* A value from before the block is used in it or after it. */
-    block_list pending;   /* The first blocks of rows that are still to be followed. */
-    block_list cuts;      /* Where the current row can be parted. */
+    bool *claimed;      /* It starts a row, or a construct ends or continues there. */
+    bool *crossed;      /* A value from before the block is used in it or after it. */
+    block_list pending; /* The first blocks of rows that are still to be followed. */
+    block_list cuts;    /* Where the current row can be parted. */
 } nester;
-
-static void find_blocks(nester *n)
-{
-    const ir_inst *block = NULL;
-    ir_for_each (inst, n->m, IR_CODE) {
-        if (inst->op != SpvOpLabel && inst->op != SpvOpFunctionEnd)
-            continue;
-        if (block)
-            n->ends[block->id] = ir_previous(inst);
-        else if (inst->op == SpvOpLabel)
-            array_push_in(&n->m->scratch, &n->pending, inst);
-        block = inst->op == SpvOpLabel ? inst : NULL;
-    }
-}
 
 /* A phi counts as crossing its own block, because a run would end between it and its uses. */
 static void find_crossings(nester *n)
@@ -48,13 +33,6 @@ static void find_crossings(nester *n)
     }
 }
 
-/* The merge instruction of a block that heads a construct, or NULL. */
-static const ir_inst *merge_of(const nester *n, const ir_inst *block)
-{
-    const ir_inst *merge = ir_previous(n->ends[block->id]);
-    return merge->op == SpvOpSelectionMerge || merge->op == SpvOpLoopMerge ? merge : NULL;
-}
-
 /* Gives the block, unless it was claimed before. */
 static ir_inst *claim(nester *n, uint32_t label)
 {
@@ -65,18 +43,16 @@ static ir_inst *claim(nester *n, uint32_t label)
 
 /* The next block in the row, or NULL. What branches off starts rows of its own. A continue
  * construct is left as it is, since it must have one way through. */
-static ir_inst *follow(nester *n, const ir_inst *block)
+static ir_inst *follow(nester *n, const ir_inst *end)
 {
-    const ir_inst *end = n->ends[block->id];
-    const ir_inst *merge = merge_of(n, block);
+    const ir_inst *merge = ir_merge_before(end);
     if (!merge && end->op == SpvOpBranch)
         return claim(n, end->args[0]);
     ir_inst *next = merge ? claim(n, merge->args[0]) : NULL;
     if (merge && merge->op == SpvOpLoopMerge)
         claim(n, merge->args[1]);
-    bool branches = end->op >= SpvOpBranch && end->op <= SpvOpSwitch;
-    for (uint32_t i = end->op != SpvOpBranch; branches && i < end->count; i++) {
-        ir_inst *target = ir_operand_is_id(n->m, end, i) ? claim(n, end->args[i]) : NULL;
+    for (uint32_t i = 0; i < end->count; i++) {
+        ir_inst *target = ir_operand_is_target(n->m, end, i) ? claim(n, end->args[i]) : NULL;
         if (target)
             array_push_in(&n->m->scratch, &n->pending, target);
     }
@@ -99,7 +75,7 @@ static void nest(const nester *n, ir_inst *const *cuts, size_t length)
     for (size_t first = 0; step < length && first < length; first += step) {
         size_t end = min_u64(first + step, length);
         go_to(m, cuts[first]);
-        ir_branch run = ir_if(m, ir_intern(m, SpvOpConstantTrue, ir_bool_type(m), IR_NO_WORDS));
+        ir_branch run = ir_if(m, ir_true(m));
         ir_inst *test = ir_previous(m->block->sibling);
         nest(n, cuts + first, end - first);
         go_to(m, cuts[end]);
@@ -117,10 +93,12 @@ static void nest(const nester *n, ir_inst *const *cuts, size_t length)
 static void nest_row(nester *n, const ir_inst *block)
 {
     n->cuts.count = 0;
-    for (ir_inst *next; (next = follow(n, block)); block = next) {
-        const ir_inst *merge = merge_of(n, next);
-        bool heads_loop = merge && merge->op == SpvOpLoopMerge;
-        if (merge_of(n, block) && !heads_loop && !n->crossed[next->id])
+    const ir_inst *end = ir_terminator(block);
+    for (ir_inst *next; (next = follow(n, end));) {
+        bool follows_construct = ir_merge_before(end) != NULL;
+        end = ir_terminator(next);
+        bool heads_loop = ir_previous(end)->op == SpvOpLoopMerge;
+        if (follows_construct && !heads_loop && !n->crossed[next->id])
             array_push_in(&n->m->scratch, &n->cuts, next);
     }
     if (n->cuts.count > LONG_ROW)
@@ -129,9 +107,10 @@ static void nest_row(nester *n, const ir_inst *block)
 
 void ir_nest_rows(ir_module *m, bool values_may_leave)
 {
-    nester n = {m, values_may_leave, ir_table(m, const ir_inst *), ir_table(m, bool),
-                ir_table(m, bool)};
-    find_blocks(&n);
+    nester n = {m, values_may_leave, ir_table(m, bool), ir_table(m, bool)};
+    ir_for_each (inst, m, IR_CODE)
+        if (ir_is_first_block(inst))
+            array_push_in(&m->scratch, &n.pending, inst);
     if (!values_may_leave)
         find_crossings(&n);
     while (n.pending.count)
