@@ -118,6 +118,56 @@ TEST(unsigned_division_by_a_power_of_two_becomes_a_shift)
     shoal_glsl_destroy(glsl);
 }
 
+TEST(the_count_of_a_shift_is_hidden_where_a_uniform_is_shifted)
+{
+    static const char source[] = HEAD(
+        "") "buffer O { uint o[3]; }; uniform int u; layout(push_constant) uniform P { uint p; };\n"
+            "void main() { o[0] += p / 4u; o[1] += uint(u >> 3); o[2] >>= 5; }";
+    shoal_view results = U32S(1, 10, 64);
+    RUN(make_glsl(source), shoal_arg_view("o", results), shoal_arg_u32("p", 0x80000007),
+        shoal_arg_i32("u", -17));
+    assert_u32s(results, 0x20000002, 7, 2);
+
+    shoal_glsl *glsl;
+    assert_ok(translate(source, 430, &glsl));
+    assert_int_equal(count_of("gl_NumWorkGroups", glsl->source), 2);
+    shoal_glsl_destroy(glsl);
+}
+
+TEST(a_continue_leaves_any_number_of_switches)
+{
+    static const char *const sources[] = {
+        HEAD("") "buffer B { uint o[5]; }; void main() { for (int i = 0; i < 6; i++) {\n"
+                 "    switch (o[0]) { case 0:\n"
+                 "        switch (i / 2) { case 0: continue;\n"
+                 "        default: switch (i) { case 2: case 3: if (i > 2) continue; } o[1]++; }\n"
+                 "        o[2]++; if (i == 4) continue; o[3]++; }\n"
+                 "    o[4] += i; } }",
+        "@group(0) @binding(0) var<storage, read_write> o: array<u32, 5>;\n"
+        "@compute @workgroup_size(1) fn main() { for (var i = 0u; i < 6; i++) {\n"
+        "    switch o[0] { default {} case 0 {\n"
+        "        switch i / 2 { case 0 { continue; } default {\n"
+        "            switch i { case 3 { continue; } default {} } o[1]++; } }\n"
+        "        o[2]++; if i == 4 { continue; } o[3]++; } }\n"
+        "    o[4] += i; } }"};
+    for (size_t i = 0; i < LENGTH(sources); i++) {
+        shoal_view counts = U32S(0, 0, 0, 0, 0);
+        RUN(make_kernel(&(shoal_kernel_desc){.source = sources[i]}), shoal_arg_view("o", counts));
+        assert_u32s(counts, 0, 3, 3, 2, 2 + 5);
+    }
+}
+
+TEST(a_double_that_is_zero_stays_so_when_it_is_scaled)
+{
+    shoal_kernel_desc desc = {
+        .source = HEAD("") "buffer B { double d[3]; }; void main() {\n"
+                           "    for (int i = 0; i < 3; i++) d[i] = ldexp(d[i], 2); }",
+        .narrow_f64 = !gpu_has(SHOAL_FEATURE_F64)};
+    shoal_view numbers = make_view(SHOAL_F64, 3, (double[]){0, 1.5, -0.25});
+    RUN(make_kernel(&desc), shoal_arg_view("d", numbers));
+    assert_view(numbers, ((double[]){0, 6, -1}), 3 * sizeof(double));
+}
+
 TEST(a_buffer_with_gaps_keeps_its_layout_in_loads_stores_atomics_and_its_length)
 {
     static const char source[] =
@@ -273,6 +323,9 @@ int main(void)
         DEVICE_TEST(a_volatile_block_stays_volatile),
         DEVICE_TEST(counted_loops_that_ask_for_it_are_unrolled_and_the_rest_stay_loops),
         DEVICE_TEST(unsigned_division_by_a_power_of_two_becomes_a_shift),
+        DEVICE_TEST(the_count_of_a_shift_is_hidden_where_a_uniform_is_shifted),
+        DEVICE_TEST(a_continue_leaves_any_number_of_switches),
+        DEVICE_TEST(a_double_that_is_zero_stays_so_when_it_is_scaled),
         DEVICE_TEST(a_buffer_with_gaps_keeps_its_layout_in_loads_stores_atomics_and_its_length),
         DEVICE_TEST(push_constants_hold_matrices_of_either_order_and_arrays_with_any_index),
         DEVICE_TEST(floats_convert_to_all_64_bits_and_wide_vectors_keep_their_bits),

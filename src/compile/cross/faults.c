@@ -41,21 +41,22 @@ static void expand_quantize(ir_module *m, ir_inst *inst)
     ir_rewrite(m, inst, SpvOpBitcast, IR_WORDS(ir_emit(m, SpvOpBitwiseOr, type, near, sign)));
 }
 
-static uint32_t local_index_variable(ir_module *m)
+/* The first lane of a built-in. `variable` keeps its id for later calls, and starts as 0. */
+static uint32_t read_builtin(ir_module *m, SpvBuiltIn which, uint32_t lanes, uint32_t *variable)
 {
-    ir_for_each (inst, m, IR_GLOBALS)
+    for (ir_inst *inst = ir_first(m, IR_GLOBALS); inst && !*variable; inst = ir_next(inst))
         if (inst->op == SpvOpVariable &&
-            ir_decoration_or(m, inst->id, IR_WHOLE, SpvDecorationBuiltIn, 0) ==
-                SpvBuiltInLocalInvocationIndex)
-            return inst->id;
-    uint32_t variable = ir_variable(m, SpvStorageClassInput, ir_u32_type(m));
-    ir_decorate(m, variable, IR_WHOLE, SpvDecorationBuiltIn,
-                IR_WORDS(SpvBuiltInLocalInvocationIndex));
-    return variable;
+            ir_decoration_or(m, inst->id, IR_WHOLE, SpvDecorationBuiltIn, 0) == which)
+            *variable = inst->id;
+    if (!*variable) {
+        *variable = ir_variable(m, SpvStorageClassInput, ir_vector_type(m, ir_u32_type(m), lanes));
+        ir_decorate(m, *variable, IR_WHOLE, SpvDecorationBuiltIn, IR_WORDS(which));
+    }
+    return ir_cast(m, ir_u32_type(m), ir_lane(m, ir_load(m, *variable), 0));
 }
 
 /* The driver takes a constant index into a runtime array for its length, and crashes on a large
- * one. `local_index` is the variable that hides it, once there is one. */
+ * one. The invocation's index hides it. */
 static void hide_far_indices(ir_module *m, ir_inst *chain, uint32_t *local_index)
 {
     /* No invocation's index in its workgroup is as great as this. */
@@ -65,10 +66,8 @@ static void hide_far_indices(ir_module *m, ir_inst *chain, uint32_t *local_index
         uint64_t index = 0;
         if (ir_constant_bits(m, chain->args[i], &index) && index >= FAR &&
             type->op == SpvOpTypeRuntimeArray) {
-            *local_index = *local_index ? *local_index : local_index_variable(m);
-            uint32_t u32 = ir_u32_type(m);
-            uint32_t small = ir_cast(m, u32, ir_load(m, *local_index));
-            chain->args[i] = ir_emit_glsl(m, GLSLstd450UMax, u32, small,
+            uint32_t small = read_builtin(m, SpvBuiltInLocalInvocationIndex, 1, local_index);
+            chain->args[i] = ir_emit_glsl(m, GLSLstd450UMax, ir_u32_type(m), small,
                                           ir_u32(m, (uint32_t)min_u64(index, UINT32_MAX)));
         }
         type = ir_part_type(m, type, type->op == SpvOpTypeStruct ? index : 0);
@@ -116,19 +115,59 @@ static void settle_level(ir_module *m, ir_inst *query)
     query->args[1] = ir_emit_glsl(m, GLSLstd450SMin, type, query->args[1], bound);
 }
 
-/* The driver makes one multiply-add of `x / 4 + y`, and where several have the same quotient it can
- * put their different `y` in one register. It compiles a shift rightly. */
+/* On Hopper the driver may make one multiply-add of `(x >> 2) + y`, and of `x / 4 + y` always.
+ * Where several have the same `x` it can take one for a repeat of another, though their `y` differ.
+ */
 static void divide_by_shifting(ir_module *m, ir_inst *division)
 {
     uint32_t lanes = ir_lanes(ir_def(m, division->type)), shifts[4];
     for (uint32_t i = 0; i < lanes; i++) {
         uint64_t bits;
-        if (!ir_constant_lane(m, division->args[1], i, &bits) || __builtin_popcountll(bits) != 1)
+        if (!ir_constant_lane(m, division->args[1], i, &bits) || !is_power_of_two(bits))
             return;
         shifts[i] = ir_u32(m, floor_log2(bits));
     }
     ir_rewrite(m, division, SpvOpShiftRightLogical,
                IR_WORDS(division->args[0], vector_of(m, (ir_words){shifts, lanes})));
+}
+
+/* Whether a value comes straight from a uniform block or, as they are by now, the push constants.
+ */
+static bool is_uniform_value(const ir_module *m, uint32_t value)
+{
+    const ir_inst *inst = ir_def(m, value);
+    while (inst->op == SpvOpCopyObject || inst->op == SpvOpBitcast ||
+           inst->op == SpvOpCompositeExtract)
+        inst = ir_def(m, inst->args[0]);
+    SpvStorageClass storage =
+        inst->op == SpvOpLoad ? ir_type_of(m, inst->args[0])->args[0] : SpvStorageClassMax;
+    return storage == SpvStorageClassUniform || storage == SpvStorageClassUniformConstant;
+}
+
+/* The multiply-add is what it chooses for a uniform `x`, unless it cannot see the count. Other
+ * shifts are left, since they may be worked out when a loop is unrolled. No grid has the top bit.
+ */
+static void hide_count(ir_module *m, ir_inst *shift, uint32_t *group_counts)
+{
+    uint64_t count;
+    if (!ir_constant_bits(m, shift->args[1], &count) || !is_uniform_value(m, shift->args[0]))
+        return;
+    uint32_t u32 = ir_u32_type(m),
+             groups = read_builtin(m, SpvBuiltInNumWorkgroups, 3, group_counts);
+    uint32_t zero = ir_emit(m, SpvOpShiftRightLogical, u32, groups, ir_u32(m, 31));
+    shift->args[1] = ir_emit(m, SpvOpBitwiseXor, u32, zero, ir_u32(m, (uint32_t)count));
+}
+
+/* Mesa 22.3 scales a double that is zero as if it were a half. */
+static void keep_zero(ir_module *m, ir_inst *scaling)
+{
+    const ir_inst *type = ir_def(m, scaling->type);
+    if (ir_scalar_type(m, type)->args[0] != 64)
+        return;
+    uint32_t value = scaling->args[2], truth = ir_vector_type(m, ir_bool_type(m), ir_lanes(type));
+    uint32_t is_zero = ir_emit(m, SpvOpFOrdEqual, truth, value, ir_null(m, type->id));
+    uint32_t scaled = ir_emit_words(m, SpvOpExtInst, type->id, ir_args(scaling));
+    ir_rewrite(m, scaling, SpvOpSelect, IR_WORDS(is_zero, value, scaled));
 }
 
 /* `b` where `a` compares so with it, and otherwise `a`. */
@@ -160,7 +199,7 @@ static void expand_wide_extreme(ir_module *m, ir_inst *inst)
 
 void ir_avoid_driver_faults(ir_module *m)
 {
-    uint32_t local_index = 0;
+    uint32_t local_index = 0, group_counts = 0;
     ir_for_each (inst, m, IR_CODE) {
         m->cursor = inst;
         if (inst->op == SpvOpQuantizeToF16)
@@ -171,9 +210,13 @@ void ir_avoid_driver_faults(ir_module *m)
             settle_level(m, inst);
         else if (inst->op == SpvOpUDiv)
             divide_by_shifting(m, inst);
+        else if (ir_glsl_op(m, inst) == GLSLstd450Ldexp)
+            keep_zero(m, inst);
         else if (inst->op == SpvOpExtInst)
             expand_wide_extreme(m, inst);
         else if (ir_is_chain(inst))
             hide_far_indices(m, inst, &local_index);
+        if (inst->op == SpvOpShiftRightLogical || inst->op == SpvOpShiftRightArithmetic)
+            hide_count(m, inst, &group_counts);
     }
 }
