@@ -122,7 +122,7 @@ TEST(the_count_of_a_shift_is_hidden_where_a_uniform_is_shifted)
 {
     static const char source[] = HEAD(
         "") "buffer O { uint o[3]; }; uniform int u; layout(push_constant) uniform P { uint p; };\n"
-            "void main() { o[0] += p / 4u; o[1] += uint(u >> 3); o[2] >>= 5; }";
+            "void main() { o[0] += p / 4u; int v = u; o[1] += uint(v >> 3); o[2] >>= 5; }";
     shoal_view results = U32S(1, 10, 64);
     RUN(make_glsl(source), shoal_arg_view("o", results), shoal_arg_u32("p", 0x80000007),
         shoal_arg_i32("u", -17));

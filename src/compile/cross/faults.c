@@ -131,26 +131,29 @@ static void divide_by_shifting(ir_module *m, ir_inst *division)
                IR_WORDS(division->args[0], vector_of(m, (ir_words){shifts, lanes})));
 }
 
-/* Whether a value comes straight from a uniform block or, as they are by now, the push constants.
- */
-static bool is_uniform_value(const ir_module *m, uint32_t value)
+/* Whether a value comes from a uniform block or, as they are by now, the push constants. `holders`
+ * tells, by id, the variables that have been given such a value. */
+static bool is_uniform_value(const ir_module *m, uint32_t value, const bool *holders)
 {
     const ir_inst *inst = ir_def(m, value);
     while (inst->op == SpvOpCopyObject || inst->op == SpvOpBitcast ||
            inst->op == SpvOpCompositeExtract)
         inst = ir_def(m, inst->args[0]);
-    SpvStorageClass storage =
-        inst->op == SpvOpLoad ? ir_type_of(m, inst->args[0])->args[0] : SpvStorageClassMax;
-    return storage == SpvStorageClassUniform || storage == SpvStorageClassUniformConstant;
+    if (inst->op != SpvOpLoad)
+        return false;
+    SpvStorageClass storage = ir_type_of(m, inst->args[0])->args[0];
+    return storage == SpvStorageClassUniform || storage == SpvStorageClassUniformConstant ||
+           holders[inst->args[0]];
 }
 
 /* The multiply-add is what it chooses for a uniform `x`, unless it cannot see the count. Other
  * shifts are left, since they may be worked out when a loop is unrolled. No grid has the top bit.
  */
-static void hide_count(ir_module *m, ir_inst *shift, uint32_t *group_counts)
+static void hide_count(ir_module *m, ir_inst *shift, const bool *holders, uint32_t *group_counts)
 {
     uint64_t count;
-    if (!ir_constant_bits(m, shift->args[1], &count) || !is_uniform_value(m, shift->args[0]))
+    if (!ir_constant_bits(m, shift->args[1], &count) ||
+        !is_uniform_value(m, shift->args[0], holders))
         return;
     uint32_t u32 = ir_u32_type(m),
              groups = read_builtin(m, SpvBuiltInNumWorkgroups, 3, group_counts);
@@ -200,6 +203,7 @@ static void expand_wide_extreme(ir_module *m, ir_inst *inst)
 void ir_avoid_driver_faults(ir_module *m)
 {
     uint32_t local_index = 0, group_counts = 0;
+    bool *holders = ir_table(m, bool);
     ir_for_each (inst, m, IR_CODE) {
         m->cursor = inst;
         if (inst->op == SpvOpQuantizeToF16)
@@ -214,9 +218,11 @@ void ir_avoid_driver_faults(ir_module *m)
             keep_zero(m, inst);
         else if (inst->op == SpvOpExtInst)
             expand_wide_extreme(m, inst);
+        else if (inst->op == SpvOpStore)
+            holders[inst->args[0]] |= is_uniform_value(m, inst->args[1], holders);
         else if (ir_is_chain(inst))
             hide_far_indices(m, inst, &local_index);
         if (inst->op == SpvOpShiftRightLogical || inst->op == SpvOpShiftRightArithmetic)
-            hide_count(m, inst, &group_counts);
+            hide_count(m, inst, holders, &group_counts);
     }
 }
