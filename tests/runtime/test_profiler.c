@@ -146,6 +146,23 @@ TEST(scopes_must_balance_and_stay_within_the_limit)
     assert_int_equal(timing("deep").samples, SHOAL_MAX_SCOPE_DEPTH);
 }
 
+TEST(a_scope_may_end_in_a_submission_where_others_begin)
+{
+    shoal_view data = U32S(0);
+    assert_ok(shoal_scope_begin(stream, "frame"));
+    for (int i = 0; i < 3; i++) {
+        assert_ok(shoal_submit(stream, NULL));
+        assert_ok(shoal_scope_end(stream));
+        assert_ok(shoal_scope_begin(stream, "frame"));
+        add_times(1, data);
+    }
+    assert_ok(shoal_scope_end(stream));
+    assert_ok(shoal_finish(stream));
+    collect();
+    assert_int_equal(timing("frame").samples, 4);
+    assert_u32s(data, 3);
+}
+
 TEST(a_trace_has_the_host_and_the_device)
 {
     shoal_view data = U32S(0);
@@ -181,6 +198,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(replays_and_the_passes_of_algorithms_are_timed, start,
                                         stop),
         cmocka_unit_test_setup_teardown(scopes_must_balance_and_stay_within_the_limit, start, stop),
+        cmocka_unit_test_setup_teardown(a_scope_may_end_in_a_submission_where_others_begin, start,
+                                        stop),
         cmocka_unit_test_setup_teardown(a_trace_has_the_host_and_the_device, start, stop),
     };
     return RUN_DEVICE_TESTS(tests);

@@ -37,18 +37,23 @@ void vk_timestamps_destroy(backend_device *device, vk_timestamps *pool)
 }
 
 void vk_encode_mark(backend_device *device, VkCommandBuffer commands, const command *mark,
-                    vk_timestamps *pool)
+                    vk_timestamps *pool, unsigned *depth)
 {
     const vk_driver *driver = device->driver;
     if (mark->time)
         device->vk.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool->handle,
                                        pool->used++);
-    if (driver->has_labels && mark->label)
+    if (!driver->has_labels)
+        return;
+    if (mark->label) {
+        ++*depth;
         driver->vkCmdBeginDebugUtilsLabelEXT(
             commands, &(VkDebugUtilsLabelEXT){VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT,
                                               .pLabelName = mark->label});
-    else if (driver->has_labels)
+    } else if (*depth) {
+        --*depth;
         driver->vkCmdEndDebugUtilsLabelEXT(commands);
+    }
 }
 
 shoal_status vk_timestamps_read(backend_device *device, const command_list *list,

@@ -157,6 +157,7 @@ static shoal_status encode_commands(backend_device *device, backend_recording *r
 {
     VkCommandBuffer commands = recording->commands;
     const backend_pipeline *bound = NULL;
+    unsigned depth = 0;
     if (list->shared)
         TRY(vk_encode_boundary(device, commands, list, true));
     for (const command *next = list->commands; next < list->commands + list->count; next++) {
@@ -167,7 +168,7 @@ static shoal_status encode_commands(backend_device *device, backend_recording *r
             TRY(encode_dispatch(device, recording, next, &bound));
             break;
         case COMMAND_MARK:
-            vk_encode_mark(device, commands, next, &recording->timestamps);
+            vk_encode_mark(device, commands, next, &recording->timestamps, &depth);
             break;
         case COMMAND_COPY:
             device->vk.vkCmdCopyBuffer(
@@ -189,6 +190,8 @@ static shoal_status encode_commands(backend_device *device, backend_recording *r
             break;
         }
     }
+    while (depth)
+        vk_encode_mark(device, commands, &(command){COMMAND_MARK}, &recording->timestamps, &depth);
     encode_barrier(device, commands, list->last);
     return list->shared ? vk_encode_boundary(device, commands, list, false) : SHOAL_OK;
 }

@@ -241,8 +241,11 @@ shoal_status vk_timestamps_begin(backend_device *device, VkCommandBuffer command
 shoal_status vk_timestamps_read(backend_device *device, const command_list *list,
                                 vk_timestamps *pool);
 void vk_timestamps_destroy(backend_device *device, vk_timestamps *pool);
+
+/* `depth` counts the regions that are open in this command buffer. One may not end in another,
+ * where Mesa 22.3 would write outside its stack of labels. */
 void vk_encode_mark(backend_device *device, VkCommandBuffer commands, const command *mark,
-                    vk_timestamps *pool);
+                    vk_timestamps *pool, unsigned *depth);
 void vk_name_object(backend_device *device, VkObjectType type, uint64_t handle, const char *name);
 
 /* recording.c */
