@@ -153,6 +153,14 @@ def test_raw_files_hold_the_padding(shoal):
     assert "padding" in run_error(shoal, kernel, "--threads 2 v=v.bin")
 
 
+def test_a_raw_block_with_a_wide_vector_may_be_padded_to_32_bytes(shoal):
+    kernel = ("buffer B { dvec4 v; double x; };", "x += v.w;")
+    np.arange(8, dtype="f8").tofile("b.bin")
+    assert run(shoal, kernel, "--threads 1 B=b.bin --print x") == "7\n"
+    np.arange(9, dtype="f8").tofile("b.bin")
+    assert "takes 40 bytes" in run_error(shoal, kernel, "--threads 1 B=b.bin")
+
+
 def test_a_file_is_updated_through_a_link_and_keeps_its_mode(shoal):
     np.save("x.npy", np.ones((2, 2), "f4"))
     Path("x.npy").chmod(0o640)

@@ -132,6 +132,19 @@ TEST(a_block_takes_raw_bytes_or_a_view)
     assert_floats(out.view, 13.5F);
 }
 
+TEST(a_raw_block_with_a_wide_vector_may_be_padded_to_32_bytes)
+{
+    shoal_kernel *kernel = make_kernel(&(shoal_kernel_desc){
+        .source = HEAD OUT("float") "layout(binding = 1) uniform P { dvec4 v; double x; } p;\n"
+                                    "void main() { result[0] = float(p.v.w + p.x); }",
+        .narrow_f64 = !gpu_has(SHOAL_FEATURE_F64)});
+    const double block[9] = {0, 1, 2, 3, 4};
+    shoal_arg out = shoal_arg_view("result", make_view(SHOAL_F32, 1, NULL));
+    assert_refused(SHOAL_ERROR_RANGE, "it has 40", RUN(kernel, out, shoal_arg_raw("p", block, 72)));
+    assert_ok(RUN(kernel, out, shoal_arg_raw("p", block, 64)));
+    assert_floats(out.view, 7);
+}
+
 TEST(a_view_must_suit_its_array)
 {
     shoal_kernel *kernel =
@@ -254,6 +267,7 @@ int main(void)
         DEVICE_TEST(values_are_laid_out_as_the_kernel_expects),
         DEVICE_TEST(a_number_of_the_wrong_type_is_refused),
         DEVICE_TEST(a_block_takes_raw_bytes_or_a_view),
+        DEVICE_TEST(a_raw_block_with_a_wide_vector_may_be_padded_to_32_bytes),
         DEVICE_TEST(a_view_must_suit_its_array),
         DEVICE_TEST(a_view_past_the_binding_limit_is_refused),
         DEVICE_TEST(an_array_of_bindings_is_given_by_element),
