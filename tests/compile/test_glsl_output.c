@@ -157,6 +157,19 @@ TEST(a_continue_leaves_any_number_of_switches)
     }
 }
 
+TEST(invocations_that_leave_an_inner_loop_early_keep_its_values)
+{
+    shoal_view numbers = U32S(0, 1, 2, 3);
+    RUN(make_glsl("layout(local_size_x = 4) in; buffer B { uint o[4]; };\n"
+                  "void main() { uint id = gl_LocalInvocationIndex, n = o[id], x = 1u, sum = 0u;\n"
+                  "    for (uint i = 0u;;) { uint j = 0u, before;\n"
+                  "        for (;;) { before = x * 3u; x = before + 1u; if (j++ >= n) break; }\n"
+                  "        sum += before; if (i++ >= n % 2u) break; }\n"
+                  "    o[id] = sum; }"),
+        shoal_arg_view("o", numbers));
+    assert_u32s(numbers, 3, 12 + 120, 39, 120 + 9840);
+}
+
 TEST(a_double_that_is_zero_stays_so_when_it_is_scaled)
 {
     shoal_kernel_desc desc = {
@@ -325,6 +338,7 @@ int main(void)
         DEVICE_TEST(unsigned_division_by_a_power_of_two_becomes_a_shift),
         DEVICE_TEST(the_count_of_a_shift_is_hidden_where_a_uniform_is_shifted),
         DEVICE_TEST(a_continue_leaves_any_number_of_switches),
+        DEVICE_TEST(invocations_that_leave_an_inner_loop_early_keep_its_values),
         DEVICE_TEST(a_double_that_is_zero_stays_so_when_it_is_scaled),
         DEVICE_TEST(a_buffer_with_gaps_keeps_its_layout_in_loads_stores_atomics_and_its_length),
         DEVICE_TEST(push_constants_hold_matrices_of_either_order_and_arrays_with_any_index),

@@ -35,20 +35,22 @@ void ir_add_loop_exits(ir_module *m, uint32_t report)
 {
     const ir_lifetime *lives = ir_find_lifetimes(m);
     const ir_inst *function = NULL;
-    uint32_t never = 0;
+    uint32_t word = 0, bound = 0;
     ir_for_each (inst, m, IR_CODE) {
         if (inst->op == SpvOpFunction) {
             function = inst;
-            never = 0;
+            word = 0;
         }
         if (inst->op != SpvOpLoopMerge || !wants_exit(m, lives, inst))
             continue;
-        if (!never) {
-            /* The word is 0 or 1, which the driver cannot know. */
+        if (!word) {
             m->cursor = ir_body(function);
-            uint32_t word = ir_load(m, ir_report_word(m, report, ir_u32(m, REPORT_LOOP_CUT)));
-            never = ir_emit(m, SpvOpUGreaterThan, ir_bool_type(m), word, ir_u32(m, 1));
+            word = ir_load(m, ir_report_word(m, report, ir_u32(m, REPORT_LOOP_CUT)));
         }
+        /* The word is 0 or 1, which the driver cannot know. Each loop has its own test, since the
+         * driver does know that of an outer loop to have failed. */
+        m->cursor = inst;
+        uint32_t never = ir_emit(m, SpvOpUGreaterThan, ir_bool_type(m), word, ir_u32(m, ++bound));
         ir_inst *branch = ir_next(inst);
         ir_rewrite(m, branch, SpvOpBranchConditional,
                    IR_WORDS(never, inst->args[0], branch->args[0]));
