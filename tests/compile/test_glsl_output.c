@@ -157,6 +157,17 @@ TEST(a_continue_leaves_any_number_of_switches)
     }
 }
 
+TEST(a_variable_that_one_case_sets_outlives_the_switch)
+{
+    shoal_view numbers = U32S(0, 2);
+    RUN(make_glsl(HEAD("") "buffer B { uint o[2]; }; void main() { uint x; switch (o[0]) {\n"
+                           "    case 0u: x = o[1] + 5u; if (x == 3u) break; x++; break;\n"
+                           "    default: return; }\n"
+                           "    o[0] = x; }"),
+        shoal_arg_view("o", numbers));
+    assert_u32s(numbers, 8, 2);
+}
+
 TEST(invocations_that_leave_an_inner_loop_early_keep_its_values)
 {
     shoal_view numbers = U32S(0, 1, 2, 3);
@@ -338,6 +349,7 @@ int main(void)
         DEVICE_TEST(unsigned_division_by_a_power_of_two_becomes_a_shift),
         DEVICE_TEST(the_count_of_a_shift_is_hidden_where_a_uniform_is_shifted),
         DEVICE_TEST(a_continue_leaves_any_number_of_switches),
+        DEVICE_TEST(a_variable_that_one_case_sets_outlives_the_switch),
         DEVICE_TEST(invocations_that_leave_an_inner_loop_early_keep_its_values),
         DEVICE_TEST(a_double_that_is_zero_stays_so_when_it_is_scaled),
         DEVICE_TEST(a_buffer_with_gaps_keeps_its_layout_in_loads_stores_atomics_and_its_length),

@@ -55,14 +55,14 @@ static void reach_successors(walker *w, visit from)
             reach(w, from.end->args[i], inside);
 }
 
-/* Neither front end writes a phi where a way in is added or removed, or starts a loop there. */
+/* Where a way in is added or removed, neither the front ends nor spirv-opt leave a phi that is not
+ * demoted, or start a loop. */
 static void check_target(ir_module *m, const ir_inst *block, bool may_head_loop)
 {
     const ir_inst *merge = ir_merge_before(ir_terminator(block));
     if (ir_next(block)->op == SpvOpPhi || (!may_head_loop && merge && merge->op == SpvOpLoopMerge))
-        ir_fail(
-            m, SHOAL_ERROR_UNSUPPORTED,
-            "on OpenGL, a continue inside two switches needs SPIR-V that has not been optimised");
+        ir_fail(m, SHOAL_ERROR_UNSUPPORTED,
+                "on OpenGL, a switch that a continue leaves must end in a block of its own");
 }
 
 /* Ends the block at the cursor with what stands for `continue` in a scope. */

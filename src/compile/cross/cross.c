@@ -88,9 +88,8 @@ static void prepare(ir_module *m, void *context)
         ir_raise_precision(m);
         ir_unroll_binding_arrays(m);
     }
-    ir_for_each (inst, m, IR_CODE)
-        if (inst->op == SpvOpLine || inst->op == SpvOpNoLine)
-            ir_remove(m, inst);
+    ir_strip_lines(m);
+    ir_demote_values(m);
     ir_unnest_continues(m);
     ir_nest_rows(m, true);
 

@@ -8,7 +8,7 @@
  * into an array of words. Gives the length of the push constants in uvec4. */
 uint32_t ir_flatten_blocks(ir_module *m);
 
-/* continues.c: for code with no OpLine. */
+/* continues.c: after ir_demote_values(). */
 void ir_unnest_continues(ir_module *m);
 
 /* faults.c */

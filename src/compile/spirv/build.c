@@ -177,7 +177,7 @@ static uint32_t current_piece(const ir_module *m)
 
 /* A block cannot head both a loop and a selection, and the back edge must reach the block that
  * heads the loop. So a loop's header ends at the cursor, and the rest of it joins the body. */
-static void end_loop_header(ir_module *m)
+void ir_end_loop_header(ir_module *m)
 {
     ir_inst *loop = m->cursor;
     while (loop && loop->op != SpvOpLoopMerge && loop->op != SpvOpLabel)
@@ -213,7 +213,7 @@ static void end_loop_header(ir_module *m)
 ir_branch ir_if(ir_module *m, uint32_t condition)
 {
     if (!m->block->sibling)
-        end_loop_header(m);
+        ir_end_loop_header(m);
     ir_branch branch = {current_piece(m), ir_new_id(m)};
     uint32_t taken = ir_new_id(m);
     ir_emit(m, SpvOpSelectionMerge, 0, branch.merge, SpvSelectionControlMaskNone);

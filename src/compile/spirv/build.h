@@ -69,6 +69,9 @@ ir_branch ir_if(ir_module *m, uint32_t condition);
 /* Gives a phi of `value` and, where the branch was not taken, `otherwise`; or 0 if `value` is. */
 uint32_t ir_end_if(ir_module *m, ir_branch branch, uint32_t value, uint32_t otherwise);
 
+/* If the module's `block` heads a loop, moves its code from the cursor on into the body. */
+void ir_end_loop_header(ir_module *m);
+
 void ir_repair_phis(ir_module *m);
 
 #endif

@@ -13,7 +13,7 @@ static bool branches_to(const ir_inst *inst, uint32_t label)
 }
 
 /* Whether the loop can be left after a step has stored something, and can take another exit. It
- * cannot if later code uses its results directly, which neither front end's code does. */
+ * cannot if later code uses its results directly, as it still may where blocks are out of order. */
 static bool wants_exit(const ir_module *m, const ir_lifetime *lives, const ir_inst *loop)
 {
     const ir_inst *merge = ir_def(m, loop->args[0]);
@@ -31,8 +31,26 @@ static bool wants_exit(const ir_module *m, const ir_lifetime *lives, const ir_in
     return wanted;
 }
 
+/* An optimiser moves a loop's first work and its test into the header, ahead of the exit. */
+static void empty_headers(ir_module *m)
+{
+    ir_for_each (inst, m, IR_CODE) {
+        if (inst->op != SpvOpLabel)
+            continue;
+        m->block = inst;
+        for (m->cursor = ir_next(inst); m->cursor->op == SpvOpPhi;)
+            m->cursor = ir_next(m->cursor);
+        if (m->cursor->op != SpvOpLoopMerge || ir_next(m->cursor)->op != SpvOpBranch)
+            ir_end_loop_header(m);
+    }
+    ir_repair_phis(m);
+}
+
 void ir_add_loop_exits(ir_module *m, uint32_t report)
 {
+    ir_strip_lines(m);
+    empty_headers(m);
+    ir_demote_values(m);
     const ir_lifetime *lives = ir_find_lifetimes(m);
     const ir_inst *function = NULL;
     uint32_t word = 0, bound = 0;

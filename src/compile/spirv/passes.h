@@ -77,6 +77,7 @@ void ir_reflect_samplings(ir_module *m, const ir_use *uses, const ir_resource *r
 /* strip.c: debugging instructions need a device extension and may refer to
  * anything. What the entry point does not use has no place in a pipeline's layout. */
 void ir_strip_debug_info(ir_module *m, bool keep_prints);
+void ir_strip_lines(ir_module *m);
 void ir_strip_unused(ir_module *m, const ir_use *uses);
 
 #define IR_PRINTF_SET "NonSemantic.DebugPrintf"
@@ -90,6 +91,9 @@ void ir_lower_prints(ir_module *m, uint32_t report);
 
 /* loops.c: makes the kernel report it if the driver ends a loop early. */
 void ir_watch_loops(ir_module *m, uint32_t report, uint32_t group_width);
+
+/* demote.c: for code with no OpLine. */
+void ir_demote_values(ir_module *m);
 
 /* exits.c: works round the same drivers' loss of values at the exits of loops. */
 void ir_add_loop_exits(ir_module *m, uint32_t report);

@@ -25,6 +25,13 @@ void ir_strip_debug_info(ir_module *m, bool keep_prints)
                 ir_remove(m, inst);
 }
 
+void ir_strip_lines(ir_module *m)
+{
+    ir_for_each (inst, m, IR_CODE)
+        if (inst->op == SpvOpLine || inst->op == SpvOpNoLine)
+            ir_remove(m, inst);
+}
+
 void ir_strip_unused(ir_module *m, const ir_use *uses)
 {
     bool reached = true;
