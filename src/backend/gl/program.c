@@ -85,12 +85,17 @@ static shoal_status poll_build(backend_device *device, void *data)
 
 static shoal_status explain_failure(const gl_functions *gl, GLuint program, GLuint shader)
 {
-    char compiled[1024] = "";
-    char linked[1024] = "";
-    gl->GetShaderInfoLog(shader, sizeof compiled, NULL, compiled);
-    gl->GetProgramInfoLog(program, sizeof linked, NULL, linked);
-    return fail(SHOAL_ERROR_DRIVER, "the driver refused the kernel's GLSL: %s",
-                strstr(compiled, "error") || !*linked ? compiled : linked);
+    char log[32 * KIB] = "";
+    gl->GetShaderInfoLog(shader, sizeof log, NULL, log);
+    if (!strstr(log, "error"))
+        gl->GetProgramInfoLog(program, sizeof log, NULL, log);
+
+    /* Warnings may come first. */
+    const char *start = strstr(log, "error");
+    while (start && start > log && start[-1] != '\n')
+        start--;
+    return fail(SHOAL_ERROR_DRIVER, "the driver refused the kernel's GLSL: %.1000s",
+                start ? start : log);
 }
 
 static shoal_status finish_build(backend_device *device, void *data)
