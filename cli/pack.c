@@ -103,18 +103,6 @@ static bool load_zeros(value *v, const char *text)
 
 /* FILE.bin */
 
-/* The most that a struct with this inside is aligned to. */
-static uint64_t widest_alignment(const shoal_layout *layout)
-{
-    bool is_long = layout->rows > 2 || layout->columns > 2;
-    if (!layout->children)
-        return is_long && shoal_type_size(layout->type) == 8 ? 32 : 16;
-    for (uint64_t i = 0; i < (layout->kind == SHOAL_LAYOUT_STRUCT ? layout->length : 1); i++)
-        if (widest_alignment(&layout->children[i]) == 32)
-            return 32;
-    return 16;
-}
-
 static bool load_raw(value *v, const char *path)
 {
     bytes file;
@@ -126,8 +114,8 @@ static bool load_raw(value *v, const char *path)
     uint64_t fixed = value_size(v);
     if (!array) {
         /* A file written from a C struct has the padding after the last member too. */
-        uint64_t unit = v->layout->scalars > 1 ? widest_alignment(v->layout) : 1;
-        uint64_t padded = (fixed + unit - 1) / unit * unit;
+        uint64_t padded =
+            v->layout->scalars > 1 ? shoal_layout_padded_size(v->layout, fixed) : fixed;
         return (file.size >= fixed && file.size <= padded) ||
                fail(path, "wrong size: %s takes %" PRIu64 " bytes, but the file has %" PRIu64,
                     described(v), fixed, file.size);

@@ -56,6 +56,10 @@ SHOAL_API bool shoal_layout_visit(const shoal_layout *layout, uint64_t runtime_l
 SHOAL_API const shoal_layout *shoal_layout_runtime_array(const shoal_layout *layout,
                                                          uint64_t *offset);
 
+/* Rounds the size of a value up to the most that a C struct like it may take: a multiple of 16, or
+ * of 32 if it holds a vector of three or four 64-bit numbers. */
+SHOAL_API uint64_t shoal_layout_padded_size(const shoal_layout *layout, uint64_t size);
+
 typedef enum shoal_binding_kind {
     SHOAL_BINDING_STORAGE,
     SHOAL_BINDING_UNIFORM,

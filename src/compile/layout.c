@@ -1,4 +1,6 @@
 /* Walking reflected memory layouts. */
+#include "base/util.h"
+
 #include <shoal/reflection.h>
 
 typedef struct walk {
@@ -75,4 +77,20 @@ const shoal_layout *shoal_layout_runtime_array(const shoal_layout *layout, uint6
         *offset += layout->offset;
     }
     return layout->kind == SHOAL_LAYOUT_ARRAY && layout->length == 0 ? layout : NULL;
+}
+
+static bool has_wide_vector(const shoal_layout *layout)
+{
+    if (!layout->children)
+        return shoal_type_size(layout->type) == 8 && max_u64(layout->rows, layout->columns) > 2;
+    for (uint64_t i = 0; i < (layout->kind == SHOAL_LAYOUT_STRUCT ? layout->length : 1); i++)
+        if (has_wide_vector(&layout->children[i]))
+            return true;
+    return false;
+}
+
+uint64_t shoal_layout_padded_size(const shoal_layout *layout, uint64_t size)
+{
+    uint64_t unit = layout && has_wide_vector(layout) ? 32 : 16;
+    return multiply_sizes(divide_up(size, unit), unit);
 }

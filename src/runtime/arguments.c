@@ -3,9 +3,8 @@
 #include "compile/names.h"
 #include "runtime/buffer.h"
 
-/* C compilers and shader languages pad a block to at most the first, or with a dvec3 or wider in
- * it, the second. */
-enum { BLOCK_PADDING = 16, WIDE_PADDING = 32 };
+/* A block is bound with its padding up to a multiple of this. */
+enum { BLOCK_PADDING = 16 };
 
 /* One argument, matched to its place. */
 typedef struct placement {
@@ -164,22 +163,11 @@ static shoal_status measure_numbers(placement *place, shoal_type type, uint64_t 
                 layout->scalars, count);
 }
 
-static bool has_wide_vector(const shoal_layout *layout)
-{
-    if (!layout->children)
-        return shoal_type_size(layout->type) == 8 && max_u64(layout->rows, layout->columns) > 2;
-    for (uint64_t i = 0; i < (layout->kind == SHOAL_LAYOUT_STRUCT ? layout->length : 1); i++)
-        if (has_wide_vector(&layout->children[i]))
-            return true;
-    return false;
-}
-
 static shoal_status measure_raw(placement *place)
 {
     uint64_t size = place->arg->values.count;
     TRY(check_size(place->target.layout, size, &place->size));
-    if (size > align_up(place->size, BLOCK_PADDING) &&
-        (size > align_up(place->size, WIDE_PADDING) || !has_wide_vector(place->target.layout)))
+    if (size > shoal_layout_padded_size(place->target.layout, place->size))
         return fail(SHOAL_ERROR_RANGE, "%" PRIu64 " bytes were given, and it has %" PRIu64, size,
                     place->size);
     return SHOAL_OK;
