@@ -1,6 +1,6 @@
 #version 450
 // Reads the keys once, before any is moved: finds the digits that vary and, for the single-pass
-// form, the histogram of each.
+// form, the histogram of each. It may also draw samples.
 //
 // ROWS     keys that a thread loads at once
 // COLUMNS  counters for each value of a digit, a multiple of DIGITS; or 0 for no histograms

@@ -155,8 +155,8 @@ static void hide_count(ir_module *m, ir_inst *shift, const bool *holders, uint32
     if (!ir_constant_bits(m, shift->args[1], &count) ||
         !is_uniform_value(m, shift->args[0], holders))
         return;
-    uint32_t u32 = ir_u32_type(m),
-             groups = read_builtin(m, SpvBuiltInNumWorkgroups, 3, group_counts);
+    uint32_t u32 = ir_u32_type(m);
+    uint32_t groups = read_builtin(m, SpvBuiltInNumWorkgroups, 3, group_counts);
     uint32_t zero = ir_emit(m, SpvOpShiftRightLogical, u32, groups, ir_u32(m, 31));
     shift->args[1] = ir_emit(m, SpvOpBitwiseXor, u32, zero, ir_u32(m, (uint32_t)count));
 }
