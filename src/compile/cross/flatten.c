@@ -275,7 +275,7 @@ static uint32_t word_type_for(ir_module *m, uint32_t variable)
         while (ir_is_chain(root) || root->op == SpvOpCopyObject)
             root = ir_def(m, root->args[0]);
         if (root->id == variable)
-            return ir_intern(m, SpvOpTypeInt, 0, IR_WORDS(32, 1));
+            return ir_i32_type(m);
     }
     return ir_u32_type(m);
 }

@@ -237,8 +237,7 @@ void ir_raise_precision(ir_module *m)
         const ir_inst *wanted = ir_def(m, inst->type);
         uint32_t type = inst->type;
         if (ir_scalar_type(m, wanted)->op == SpvOpTypeInt)
-            type =
-                ir_vector_type(m, ir_intern(m, SpvOpTypeInt, 0, IR_WORDS(32, 1)), ir_lanes(wanted));
+            type = ir_vector_type(m, ir_i32_type(m), ir_lanes(wanted));
         uint32_t value = ir_emit_words(m, inst->op, type, ir_args(inst));
         value = ir_emit(m, SpvOpCopyObject, type, value);
         ir_rewrite(m, inst, type == inst->type ? SpvOpCopyObject : SpvOpBitcast, IR_WORDS(value));

@@ -243,8 +243,7 @@ static uint32_t select_value(ir_module *m, uint32_t condition, uint32_t value, u
     const ir_inst *type = ir_type_of(m, value);
     uint32_t lanes[] = {condition, condition, condition, condition};
     if (ir_lanes(type) > 1)
-        condition = ir_emit_words(m, SpvOpCompositeConstruct,
-                                  ir_vector_type(m, ir_bool_type(m), ir_lanes(type)),
+        condition = ir_emit_words(m, SpvOpCompositeConstruct, ir_truth_type(m, type->id),
                                   (ir_words){lanes, ir_lanes(type)});
     return ir_emit(m, SpvOpSelect, type->id, condition, value, otherwise);
 }

@@ -53,6 +53,11 @@ uint32_t ir_u32_type(ir_module *m)
     return ir_intern(m, SpvOpTypeInt, 0, IR_WORDS(32, 0));
 }
 
+uint32_t ir_i32_type(ir_module *m)
+{
+    return ir_intern(m, SpvOpTypeInt, 0, IR_WORDS(32, 1));
+}
+
 uint32_t ir_f32_type(ir_module *m)
 {
     return ir_intern(m, SpvOpTypeFloat, 0, IR_WORDS(32));
@@ -63,6 +68,12 @@ uint32_t ir_vector_type(ir_module *m, uint32_t scalar, uint32_t lanes)
     return lanes == 1 ? scalar : ir_intern(m, SpvOpTypeVector, 0, IR_WORDS(scalar, lanes));
 }
 
+uint32_t ir_truth_type(ir_module *m, uint32_t type)
+{
+    uint32_t lanes = ir_lanes(ir_def(m, type));
+    return ir_vector_type(m, ir_bool_type(m), lanes);
+}
+
 uint32_t ir_pointer_type(ir_module *m, SpvStorageClass storage, uint32_t pointee)
 {
     return ir_intern(m, SpvOpTypePointer, 0, IR_WORDS(storage, pointee));
@@ -71,6 +82,19 @@ uint32_t ir_pointer_type(ir_module *m, SpvStorageClass storage, uint32_t pointee
 uint32_t ir_u32(ir_module *m, uint32_t value)
 {
     return ir_intern(m, SpvOpConstant, ir_u32_type(m), IR_WORDS(value));
+}
+
+uint32_t ir_u32_vector(ir_module *m, ir_words lanes)
+{
+    return lanes.count == 1 ? lanes.items[0]
+                            : ir_intern(m, SpvOpConstantComposite,
+                                        ir_vector_type(m, ir_u32_type(m), lanes.count), lanes);
+}
+
+uint32_t ir_u32_splat(ir_module *m, uint32_t lanes, uint32_t value)
+{
+    uint32_t one = ir_u32(m, value);
+    return ir_u32_vector(m, (ir_words){(uint32_t[]){one, one, one, one}, lanes});
 }
 
 uint32_t ir_true(ir_module *m)

@@ -13,15 +13,23 @@ uint32_t ir_intern(ir_module *m, SpvOp op, uint32_t type, ir_words args);
 
 uint32_t ir_bool_type(ir_module *m);
 uint32_t ir_u32_type(ir_module *m);
+uint32_t ir_i32_type(ir_module *m);
 uint32_t ir_f32_type(ir_module *m);
 
 /* With one lane, the scalar itself. */
 uint32_t ir_vector_type(ir_module *m, uint32_t scalar, uint32_t lanes);
 uint32_t ir_pointer_type(ir_module *m, SpvStorageClass storage, uint32_t pointee);
 
+/* What comparing two values of a type gives. */
+uint32_t ir_truth_type(ir_module *m, uint32_t type);
+
 uint32_t ir_u32(ir_module *m, uint32_t value);
 uint32_t ir_true(ir_module *m);
 uint32_t ir_null(ir_module *m, uint32_t type);
+
+/* A constant from those of its lanes, and one with a value in every lane. One lane is a scalar. */
+uint32_t ir_u32_vector(ir_module *m, ir_words lanes);
+uint32_t ir_u32_splat(ir_module *m, uint32_t lanes, uint32_t value);
 
 /* The operands of an OpConstant or OpSpecConstant of a numeric type. */
 ir_words ir_literal(ir_module *m, const ir_inst *type, uint64_t bits);

@@ -147,8 +147,7 @@ static uint32_t variable_with(demoter *d, ir_inst *value)
     uint32_t *variable = &d->facts[value->id].variable;
     if (!*variable) {
         *variable = add_variable(d, value->type);
-        for (d->m->cursor = ir_next(value); d->m->cursor->op == SpvOpPhi;)
-            d->m->cursor = ir_next(d->m->cursor);
+        d->m->cursor = ir_after_phis(value);
         ir_emit(d->m, SpvOpStore, 0, *variable, value->id);
     }
     return *variable;

@@ -38,8 +38,7 @@ static void empty_headers(ir_module *m)
         if (inst->op != SpvOpLabel)
             continue;
         m->block = inst;
-        for (m->cursor = ir_next(inst); m->cursor->op == SpvOpPhi;)
-            m->cursor = ir_next(m->cursor);
+        m->cursor = ir_after_phis(inst);
         if (m->cursor->op != SpvOpLoopMerge || ir_next(m->cursor)->op != SpvOpBranch)
             ir_end_loop_header(m);
     }

@@ -206,9 +206,12 @@ uint64_t ir_constant_value(const ir_module *m, uint32_t id);
 /* The first instruction of a function after its variables. */
 ir_inst *ir_body(const ir_inst *function);
 
-/* These four are for code with no OpLine. */
+/* These five are for code with no OpLine. */
 bool ir_is_first_block(const ir_inst *inst);
 ir_inst *ir_terminator(const ir_inst *label);
+
+/* The first instruction after `inst` that is not a phi. */
+ir_inst *ir_after_phis(const ir_inst *inst);
 
 /* The merge instruction, if the terminator's block heads a construct; or NULL. */
 const ir_inst *ir_merge_before(const ir_inst *terminator);

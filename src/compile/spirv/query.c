@@ -238,6 +238,14 @@ ir_inst *ir_terminator(const ir_inst *label)
     return inst;
 }
 
+ir_inst *ir_after_phis(const ir_inst *inst)
+{
+    ir_inst *next = ir_next(inst);
+    while (next->op == SpvOpPhi)
+        next = ir_next(next);
+    return next;
+}
+
 const ir_inst *ir_merge_before(const ir_inst *terminator)
 {
     const ir_inst *merge = ir_previous(terminator);

@@ -6,7 +6,7 @@
 static uint32_t correction(ir_module *m, uint32_t rest, uint32_t divisor)
 {
     uint32_t type = ir_def(m, rest)->type, zero = ir_null(m, type);
-    uint32_t truth = ir_vector_type(m, ir_bool_type(m), ir_lanes(ir_def(m, type)));
+    uint32_t truth = ir_truth_type(m, type);
     uint32_t signs = ir_emit(m, SpvOpBitwiseXor, type, rest, divisor);
     uint32_t differ = ir_emit(m, SpvOpSLessThan, truth, signs, zero);
     uint32_t is_exact = ir_emit(m, SpvOpIEqual, truth, rest, zero);

@@ -62,9 +62,7 @@ static ir_inst *follow(nester *n, const ir_inst *end)
 static void go_to(ir_module *m, ir_inst *block)
 {
     m->block = block;
-    m->cursor = ir_next(block->sibling ? block->sibling : block);
-    while (m->cursor->op == SpvOpPhi)
-        m->cursor = ir_next(m->cursor);
+    m->cursor = ir_after_phis(block->sibling ? block->sibling : block);
 }
 
 /* Wraps the code from `cuts[0]` up to `cuts[length]`, in runs. */

@@ -23,7 +23,7 @@ static bool is_all(const ir_module *m, uint32_t id, int64_t value)
 static void spell_out_sign(ir_module *m, ir_inst *inst)
 {
     uint32_t type = inst->type, value = inst->args[FIRST], zero = ir_null(m, type);
-    uint32_t truth = ir_vector_type(m, ir_bool_type(m), ir_lanes(ir_def(m, type)));
+    uint32_t truth = ir_truth_type(m, type);
     uint32_t minus_one = ir_emit(m, SpvOpNot, type, zero);
     uint32_t below = ir_emit(m, SpvOpSLessThan, truth, value, zero);
     uint32_t above = ir_emit(m, SpvOpSGreaterThan, truth, value, zero);
@@ -36,10 +36,7 @@ static void spell_out_sign(ir_module *m, ir_inst *inst)
 static void spell_out_maximum(ir_module *m, ir_inst *inst, uint32_t value)
 {
     uint32_t type = inst->type, lanes = ir_lanes(ir_def(m, type));
-    uint32_t top = ir_u32(m, ir_scalar_type(m, ir_def(m, type))->args[0] - 1);
-    if (lanes > 1)
-        top = ir_intern(m, SpvOpConstantComposite, ir_vector_type(m, ir_u32_type(m), lanes),
-                        (ir_words){(uint32_t[]){top, top, top, top}, lanes});
+    uint32_t top = ir_u32_splat(m, lanes, ir_scalar_type(m, ir_def(m, type))->args[0] - 1);
     uint32_t sign = ir_emit(m, SpvOpShiftRightArithmetic, type, value, top);
     ir_rewrite(m, inst, SpvOpBitwiseOr, IR_WORDS(value, sign));
 }

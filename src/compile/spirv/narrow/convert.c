@@ -85,7 +85,7 @@ static uint32_t emit_encode(ir_module *m, uint32_t value)
 
     /* A denormal moves up until it reads as a normal number with the least exponent. */
     uint32_t capped = at_most(m, magnitude, F32_LEAST_NORMAL);
-    uint32_t signed_word = ir_intern(m, SpvOpTypeInt, 0, IR_WORDS(32, 1));
+    uint32_t signed_word = ir_i32_type(m);
     uint32_t top_bit = ir_emit_glsl(m, GLSLstd450FindUMsb, signed_word, capped);
     uint32_t shift = apply(m, SpvOpISub, ir_u32(m, 23), top_bit);
     uint32_t normal = apply(m, SpvOpShiftLeftLogical, magnitude, shift);
