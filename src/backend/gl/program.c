@@ -87,7 +87,7 @@ static shoal_status explain_failure(const gl_functions *gl, GLuint program, GLui
 {
     char log[32 * KIB] = "";
     gl->GetShaderInfoLog(shader, sizeof log, NULL, log);
-    if (!strstr(log, "error"))
+    if (!strstr(log, "error") && program_value(gl, program, GL_INFO_LOG_LENGTH) > 1)
         gl->GetProgramInfoLog(program, sizeof log, NULL, log);
 
     /* Warnings may come first. */
