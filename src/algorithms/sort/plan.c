@@ -252,6 +252,8 @@ static shoal_status run_steps(sort_plan *plan)
     sort_arrays spare = {0}, from = job->in;
     if (arguments->steps > 1)
         TRY(take_spare(plan, &spare));
+    if (plan->tuning.settles)
+        arguments->seed = (uint32_t)clock_now();
     TRY(survey(plan));
     for (; arguments->step < arguments->steps; arguments->step++) {
         sort_arrays to = (arguments->steps - arguments->step) % 2 ? job->out : spare;
@@ -350,7 +352,6 @@ shoal_status sort_on_device(shoal_stream *stream, const sort_job *job)
     sort_plan plan = {stream, job, sort_tune(stream->device, job)};
     plan.arguments = (sort_arguments){.flip = {reverse, reverse ^ (uint32_t)is_signed << 31},
                                       .first_bit = job->first_bit,
-                                      .bit_count = job->bit_count,
-                                      .seed = (uint32_t)clock_now()};
+                                      .bit_count = job->bit_count};
     return is_segmented(&plan) ? sort_segments(&plan) : sort_whole(&plan);
 }
