@@ -296,6 +296,13 @@ TEST(any_number_of_threads_may_call_at_once)
     }
 }
 
+static void assert_succeeds(pid_t child)
+{
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
 TEST(a_child_process_can_use_the_cpu)
 {
 #ifdef __SANITIZE_THREAD__
@@ -306,9 +313,7 @@ TEST(a_child_process_can_use_the_cpu)
     pid_t child = fork();
     if (child == 0)
         _exit(scan_ones(host) == NULL);
-    int status = -1;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(status, 0);
+    assert_succeeds(child);
 }
 
 TEST(a_child_process_is_refused_its_parents_driver)
@@ -327,9 +332,7 @@ TEST(a_child_process_is_refused_its_parents_driver)
         shoal_device_close(gpu);
         _exit(!right);
     }
-    int status = -1;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(status, 0);
+    assert_succeeds(child);
 }
 
 TEST(a_child_process_is_refused_a_new_opengl_device)
@@ -345,9 +348,7 @@ TEST(a_child_process_is_refused_a_new_opengl_device)
         _exit(shoal_device_open(&desc, &device) != SHOAL_ERROR_NO_DEVICE ||
               !strstr(shoal_last_error(), "forked"));
     }
-    int status = -1;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(status, 0);
+    assert_succeeds(child);
 }
 
 static void check_doubles(shoal_stream *stream, shoal_view floats, shoal_view two)
