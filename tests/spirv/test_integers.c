@@ -94,6 +94,19 @@ TEST(a_sign_is_minus_one_however_the_clamp_is_written)
     assert_i32s(numbers, 1, 1, 1, 9, 1, 1, 0, 0, 1, 1, 0, 0);
 }
 
+TEST(so_is_one_whose_bound_comes_through_a_variable_or_a_parameter)
+{
+    static const char source[] = GLSL("") ONE_THREAD
+        "buffer B { int x, y, z, w; };\n"
+        "int within(int value, int least) { return clamp(value, least, 1); }\n"
+        "void main() { int least = -1; x = int(clamp(x, least, 1) == -1);\n"
+        "    y = int(min(max(y, least), 1) == -1); z = int(within(z, -1) == -1);\n"
+        "    w = int(min(mix(w, -1, w < -1), 1) == -1); }";
+    shoal_view numbers = I32S(-9, -9, -9, -9);
+    run(make_glsl(source), numbers);
+    assert_i32s(numbers, 1, 1, 1, 1);
+}
+
 TEST(each_lane_of_64_bits_is_shifted_by_its_own_count_of_any_width)
 {
     if (!gpu_has(SHOAL_FEATURE_I64))
@@ -127,6 +140,7 @@ int main(void)
         DEVICE_TEST(
             spirv_s_remainder_has_the_sign_of_the_dividend_and_its_modulus_that_of_the_divisor),
         DEVICE_TEST(a_sign_is_minus_one_however_the_clamp_is_written),
+        DEVICE_TEST(so_is_one_whose_bound_comes_through_a_variable_or_a_parameter),
         DEVICE_TEST(each_lane_of_64_bits_is_shifted_by_its_own_count_of_any_width),
         DEVICE_TEST(integers_of_64_bits_are_clamped_between_constants),
     };

@@ -2,6 +2,20 @@
  * apply to every driver, so that there is one translation to test. */
 #include "compile/cross/passes.h"
 
+/* A constant, from those of its lanes. */
+static uint32_t vector_of(ir_module *m, ir_words lanes)
+{
+    return lanes.count == 1 ? lanes.items[0]
+                            : ir_intern(m, SpvOpConstantComposite,
+                                        ir_vector_type(m, ir_u32_type(m), lanes.count), lanes);
+}
+
+static uint32_t splat(ir_module *m, uint32_t lanes, uint32_t value)
+{
+    uint32_t one = ir_u32(m, value);
+    return vector_of(m, (ir_words){(uint32_t[]){one, one, one, one}, lanes});
+}
+
 /* SPIRV-Cross packs and unpacks the value, and the driver takes that to change nothing. */
 static void expand_quantize(ir_module *m, ir_inst *inst)
 {
@@ -10,7 +24,7 @@ static void expand_quantize(ir_module *m, ir_inst *inst)
     uint32_t type = ir_vector_type(m, ir_u32_type(m), lanes);
     uint32_t truth = ir_truth_type(m, type);
 #define WITH(op, result, value, constant) \
-    ir_emit(m, SpvOp##op, result, value, ir_u32_splat(m, lanes, constant))
+    ir_emit(m, SpvOp##op, result, value, splat(m, lanes, constant))
     uint32_t bits = ir_cast(m, type, inst->args[0]);
     uint32_t size = WITH(BitwiseAnd, type, bits, INT32_MAX);
     uint32_t odd = WITH(BitwiseAnd, type, WITH(ShiftRightLogical, type, size, LOST_BITS), 1);
@@ -18,10 +32,10 @@ static void expand_quantize(ir_module *m, ir_inst *inst)
     near = WITH(BitwiseAnd, type, near, UINT32_MAX << LOST_BITS);
 
     /* What is too large becomes infinite or stays NaN, and what is too small becomes zero. */
-    uint32_t huge = ir_emit_glsl(m, GLSLstd450UMax, type, size, ir_u32_splat(m, lanes, INFINITE));
+    uint32_t huge = ir_emit_glsl(m, GLSLstd450UMax, type, size, splat(m, lanes, INFINITE));
     near = ir_emit(m, SpvOpSelect, type, WITH(ULessThan, truth, near, PAST_GREATEST), near, huge);
-    near = ir_emit(m, SpvOpSelect, type, WITH(ULessThan, truth, near, LEAST),
-                   ir_u32_splat(m, lanes, 0), near);
+    near = ir_emit(m, SpvOpSelect, type, WITH(ULessThan, truth, near, LEAST), splat(m, lanes, 0),
+                   near);
     uint32_t sign = WITH(BitwiseAnd, type, bits, 1U << 31);
 #undef WITH
     ir_rewrite(m, inst, SpvOpBitcast, IR_WORDS(ir_emit(m, SpvOpBitwiseOr, type, near, sign)));
@@ -114,7 +128,7 @@ static void divide_by_shifting(ir_module *m, ir_inst *division)
         shifts[i] = ir_u32(m, floor_log2(bits));
     }
     ir_rewrite(m, division, SpvOpShiftRightLogical,
-               IR_WORDS(division->args[0], ir_u32_vector(m, (ir_words){shifts, lanes})));
+               IR_WORDS(division->args[0], vector_of(m, (ir_words){shifts, lanes})));
 }
 
 /* Whether a value comes from a uniform block or, as they are by now, the push constants. `holders`

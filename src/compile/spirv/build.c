@@ -84,19 +84,6 @@ uint32_t ir_u32(ir_module *m, uint32_t value)
     return ir_intern(m, SpvOpConstant, ir_u32_type(m), IR_WORDS(value));
 }
 
-uint32_t ir_u32_vector(ir_module *m, ir_words lanes)
-{
-    return lanes.count == 1 ? lanes.items[0]
-                            : ir_intern(m, SpvOpConstantComposite,
-                                        ir_vector_type(m, ir_u32_type(m), lanes.count), lanes);
-}
-
-uint32_t ir_u32_splat(ir_module *m, uint32_t lanes, uint32_t value)
-{
-    uint32_t one = ir_u32(m, value);
-    return ir_u32_vector(m, (ir_words){(uint32_t[]){one, one, one, one}, lanes});
-}
-
 uint32_t ir_true(ir_module *m)
 {
     return ir_intern(m, SpvOpConstantTrue, ir_bool_type(m), IR_NO_WORDS);

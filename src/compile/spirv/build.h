@@ -27,10 +27,6 @@ uint32_t ir_u32(ir_module *m, uint32_t value);
 uint32_t ir_true(ir_module *m);
 uint32_t ir_null(ir_module *m, uint32_t type);
 
-/* A constant from those of its lanes, and one with a value in every lane. One lane is a scalar. */
-uint32_t ir_u32_vector(ir_module *m, ir_words lanes);
-uint32_t ir_u32_splat(ir_module *m, uint32_t lanes, uint32_t value);
-
 /* The operands of an OpConstant or OpSpecConstant of a numeric type. */
 ir_words ir_literal(ir_module *m, const ir_inst *type, uint64_t bits);
 

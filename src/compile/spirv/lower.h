@@ -42,7 +42,7 @@ typedef struct lower_options {
     bool split_grid;
     /* Unroll the counted loops that ask for it, for a driver that cannot be asked. */
     bool unroll;
-    /* Work out the sign of an integer by comparisons, for a driver that is built on LLVM. */
+    /* Work out signs and signed clamps by comparisons, for a driver that is built on LLVM. */
     bool spell_out_signs;
 } lower_options;
 
