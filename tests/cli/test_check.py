@@ -156,17 +156,13 @@ def test_a_kernel_from_a_pipe_takes_constants(shoal):
     assert "constant step: u32 = 3\n" in shoal(*line, input=WGSL.encode())
 
 
-def test_a_long_row_of_branches_becomes_glsl_up_to_the_limit(shoal):
-    def line(branches):
-        Path("k.wgsl").write_text(
-            "@group(0) @binding(0) var<storage, read_write> x: u32;\n"
-            f"@compute @workgroup_size(1) fn main() {{ {'if x > 1 { x = 2; }' * branches} }}"
-        )
-        return ["compile", "k.wgsl", "--to", "essl", "-o", "k.essl"]
-
-    shoal(*line(2500))
-    assert Path("k.essl").read_text().count("if (") >= 2500
-    assert "16384" in shoal.error(*line(17000))
+def test_a_long_row_of_branches_becomes_glsl(shoal):
+    Path("k.wgsl").write_text(
+        "@group(0) @binding(0) var<storage, read_write> x: u32;\n"
+        f"@compute @workgroup_size(1) fn main() {{ {'if x > 1 { x = 2; }' * 17000} }}"
+    )
+    shoal("compile", "k.wgsl", "--to", "essl", "-o", "k.essl")
+    assert Path("k.essl").read_text().count("if (") >= 17000
 
 
 def test_glsl_with_too_many_tokens_is_refused(shoal):

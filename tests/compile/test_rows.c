@@ -5,7 +5,7 @@
 #include "compile/spirv/ir.h"
 #include "compile/spirv/spirv.h"
 
-enum { THREADS = 64, ROUNDS = 3, GROUPS = 50, SHORT_ROW = 32 };
+enum { THREADS = 64, ROUNDS = 3, GROUPS = 50, STEPS = 140, SHORT_ROW = 32 };
 
 /* What both kernels compute. `early` is set before the row and `kept` inside it. */
 static uint32_t reference(uint32_t x)
@@ -111,22 +111,44 @@ TEST(as_many_branches_as_the_limit_allows_become_short_rows)
     assert_in_range(longest_row(compile(.source = source)), 1, SHORT_ROW);
 }
 
-static shoal_status translate_stores(size_t count, shoal_glsl **glsl)
+TEST(bounds_checks_are_nested_for_opengl_and_count_towards_no_limit)
 {
     const char *source = format("@group(0) @binding(0) var<storage, read_write> o: array<u32>;"
                                 "@compute @workgroup_size(1) fn main() { var i = 0u; %s }",
-                                repeat("i += 3; o[i] = 1;", count));
-    return shoal_glsl_create(compile(.source = source), 430, glsl);
-}
-
-TEST(bounds_checks_are_nested_for_opengl_and_count_towards_its_limit)
-{
+                                repeat("i += 3; o[i] = 1;", SPIRV_MAX_BRANCHES + 1));
     shoal_glsl *glsl;
-    assert_ok(translate_stores(200, &glsl));
+    assert_ok(shoal_glsl_create(compile(.source = source), 430, &glsl));
     assert_contains(glsl->source, "if (true)");
     shoal_glsl_destroy(glsl);
-    assert_refused(SHOAL_ERROR_LIMIT, "counting bounds checks",
-                   translate_stores(SPIRV_MAX_BRANCHES + 1, &glsl));
+}
+
+static void assert_steps_through_rows(const char *source)
+{
+    shoal_view view = U32S(3, 0);
+    shoal_kernel *kernel = make_kernel(&(shoal_kernel_desc){.source = source});
+    assert_ok(shoal_dispatch(
+        queue, kernel, &(shoal_launch){.threads = {1}, SHOAL_ARGS(shoal_arg_view("o", view))}));
+    assert_u32s(view, 3, 2 * 1000 + 2 * STEPS);
+
+    shoal_glsl *glsl;
+    assert_ok(shoal_glsl_create(compile(.source = source), 430, &glsl));
+    assert_contains(glsl->source, "if (true)");
+    shoal_glsl_destroy(glsl);
+}
+
+TEST(a_long_row_between_a_loop_s_rounds_is_nested_too)
+{
+    assert_steps_through_rows(
+        format("@group(0) @binding(0) var<storage, read_write> o: array<u32, 2>;"
+               "@compute @workgroup_size(1) fn main() { var r = 0u; var x = 0u;"
+               "loop { if r == 1 { continue; } x += 1000;"
+               "continuing { %s r++; break if r == o[0]; } } o[1] = x; }",
+               repeat("if r > 0 { x++; }", STEPS)));
+    assert_steps_through_rows(
+        format("buffer B { uint o[2]; }; void main() { uint x = 0u;"
+               "for (uint r = 0u; r < o[0]; %s r++) { if (r == 1u) continue; x += 1000u; }"
+               "o[1] = x; }",
+               repeat("r > 0u ? x++ : 0u, ", STEPS)));
 }
 
 int main(void)
@@ -135,7 +157,8 @@ int main(void)
         SCRATCH_DEVICE_TEST(a_long_row_in_glsl_keeps_its_ways_out_and_its_short_circuits),
         SCRATCH_DEVICE_TEST(values_and_pointers_in_wgsl_outlive_their_part_of_a_long_row),
         SCRATCH_DEVICE_TEST(as_many_branches_as_the_limit_allows_become_short_rows),
-        SCRATCH_DEVICE_TEST(bounds_checks_are_nested_for_opengl_and_count_towards_its_limit),
+        SCRATCH_DEVICE_TEST(bounds_checks_are_nested_for_opengl_and_count_towards_no_limit),
+        SCRATCH_DEVICE_TEST(a_long_row_between_a_loop_s_rounds_is_nested_too),
     };
     return RUN_DEVICE_TESTS(tests);
 }

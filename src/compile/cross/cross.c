@@ -257,12 +257,6 @@ static shoal_status write_source(translation *job, spvc_context context, spirv_c
 shoal_status cross_translate(arena *memory, spirv_code code, const cross_options *options,
                              shoal_glsl *result)
 {
-    size_t branches = spirv_count_branches(code).most_branches;
-    if (branches > SPIRV_MAX_BRANCHES)
-        return fail(SHOAL_ERROR_LIMIT,
-                    "a function has %zu branches and loops, counting bounds checks, but the limit "
-                    "for OpenGL is %d",
-                    branches, SPIRV_MAX_BRANCHES);
     translation job = {memory, options};
     TRY(ir_run(memory, code, prepare, &job, &code));
 

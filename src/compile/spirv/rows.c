@@ -41,8 +41,13 @@ static ir_inst *claim(nester *n, uint32_t label)
     return is_new ? ir_def(n->m, label) : NULL;
 }
 
-/* The next block in the row, or NULL. What branches off starts rows of its own. A continue
- * construct is left as it is, since it must have one way through. */
+static void start_row(nester *n, ir_inst *block)
+{
+    if (block)
+        array_push_in(&n->m->scratch, &n->pending, block);
+}
+
+/* The next block in the row, or NULL. What branches off starts rows of its own. */
 static ir_inst *follow(nester *n, const ir_inst *end)
 {
     const ir_inst *merge = ir_merge_before(end);
@@ -50,12 +55,10 @@ static ir_inst *follow(nester *n, const ir_inst *end)
         return claim(n, end->args[0]);
     ir_inst *next = merge ? claim(n, merge->args[0]) : NULL;
     if (merge && merge->op == SpvOpLoopMerge)
-        claim(n, merge->args[1]);
-    for (uint32_t i = 0; i < end->count; i++) {
-        ir_inst *target = ir_operand_is_target(n->m, end, i) ? claim(n, end->args[i]) : NULL;
-        if (target)
-            array_push_in(&n->m->scratch, &n->pending, target);
-    }
+        start_row(n, claim(n, merge->args[1]));
+    for (uint32_t i = 0; i < end->count; i++)
+        if (ir_operand_is_target(n->m, end, i))
+            start_row(n, claim(n, end->args[i]));
     return next;
 }
 
@@ -108,7 +111,7 @@ void ir_nest_rows(ir_module *m, bool values_may_leave)
     nester n = {m, values_may_leave, ir_table(m, bool), ir_table(m, bool)};
     ir_for_each (inst, m, IR_CODE)
         if (ir_is_first_block(inst))
-            array_push_in(&m->scratch, &n.pending, inst);
+            start_row(&n, inst);
     if (!values_may_leave)
         find_crossings(&n);
     while (n.pending.count)
