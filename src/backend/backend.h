@@ -13,6 +13,8 @@
 /* The runtime waits for submission N before it makes submission N + this. */
 enum { BACKEND_MAX_IN_FLIGHT = 16 };
 
+enum { VENDOR_AMD = 0x1002, VENDOR_INTEL = 0x8086, VENDOR_NVIDIA = 0x10de };
+
 /* A loaded API and the devices that it offers. A back end's object begins with one. */
 typedef struct backend_driver {
     const shoal_device_info *devices;

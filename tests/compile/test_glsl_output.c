@@ -101,37 +101,30 @@ TEST(counted_loops_that_ask_for_it_are_unrolled_and_the_rest_stay_loops)
     shoal_glsl_destroy(glsl);
 }
 
-TEST(unsigned_division_by_a_power_of_two_becomes_a_shift)
+TEST(constant_indices_do_not_set_the_length_of_a_runtime_array)
 {
     static const char source[] = HEAD(
-        "") "buffer O { uint o[]; };\n"
-            "void main() { uvec2 v = uvec2(o[0], o[1]), even = v / uvec2(1, 0x80000000u);\n"
-            "    uvec2 mixed = v / uvec2(8, 3);\n"
-            "    o[0] = v.x / 4u + v.x / 6u; o[1] = even.x + even.y; o[2] = mixed.x + mixed.y; }";
-    shoal_view results = U32S(100, 3000000000, 0);
-    RUN(make_glsl(source), shoal_arg_view("o", results));
-    assert_u32s(results, 25 + 16, 100 + 1, 12 + 1000000000);
+        "") "buffer B { uint o[]; }; void main() { int first = 0; uint sum = o[1];\n"
+            "    for (int i = 0; i < 6; i++) sum += o[i];\n"
+            "    o[first] = sum; first = int(o[2]); o[first] = 0; o[gl_WorkGroupID.x + 5] = 9; }";
+    shoal_view numbers = U32S(1, 2, 4, 5, 10, 20);
+    RUN(make_glsl(source), shoal_arg_view("o", numbers));
+    assert_u32s(numbers, 44, 2, 4, 5, 0, 9);
 
+    /* Only the last of the six indices can never be a constant. */
     shoal_glsl *glsl;
     assert_ok(translate(source, 430, &glsl));
-    assert_int_equal(count_of(" / ", glsl->source), 2);
+    assert_int_equal(count_of("& 2u", glsl->source), 5);
     shoal_glsl_destroy(glsl);
 }
 
-TEST(the_count_of_a_shift_is_hidden_where_a_uniform_is_shifted)
+TEST(a_large_constant_index_may_come_through_a_variable)
 {
-    static const char source[] = HEAD(
-        "") "buffer O { uint o[3]; }; uniform int u; layout(push_constant) uniform P { uint p; };\n"
-            "void main() { o[0] += p / 4u; int v = u; o[1] += uint(v >> 3); o[2] >>= 5; }";
-    shoal_view results = U32S(1, 10, 64);
-    RUN(make_glsl(source), shoal_arg_view("o", results), shoal_arg_u32("p", 0x80000007),
-        shoal_arg_i32("u", -17));
-    assert_u32s(results, 0x20000002, 7, 2);
-
-    shoal_glsl *glsl;
-    assert_ok(translate(source, 430, &glsl));
-    assert_int_equal(count_of("gl_NumWorkGroups", glsl->source), 2);
-    shoal_glsl_destroy(glsl);
+    enum { FAR = 3000000 };
+    shoal_view numbers = make_view(SHOAL_U32, FAR + 1, NULL);
+    RUN(make_glsl(HEAD("") "buffer B { uint o[]; }; void main() { uint k = 3000000; o[k] = 7; }"),
+        shoal_arg_view("o", numbers));
+    assert_u32s(shoal_slice(numbers, FAR - 1, 2), 0, 7);
 }
 
 TEST(a_continue_leaves_any_number_of_switches)
@@ -346,8 +339,8 @@ int main(void)
         DEVICE_TEST(what_a_version_lacks_is_refused_by_name),
         DEVICE_TEST(a_volatile_block_stays_volatile),
         DEVICE_TEST(counted_loops_that_ask_for_it_are_unrolled_and_the_rest_stay_loops),
-        DEVICE_TEST(unsigned_division_by_a_power_of_two_becomes_a_shift),
-        DEVICE_TEST(the_count_of_a_shift_is_hidden_where_a_uniform_is_shifted),
+        DEVICE_TEST(constant_indices_do_not_set_the_length_of_a_runtime_array),
+        DEVICE_TEST(a_large_constant_index_may_come_through_a_variable),
         DEVICE_TEST(a_continue_leaves_any_number_of_switches),
         DEVICE_TEST(a_variable_that_one_case_sets_outlives_the_switch),
         DEVICE_TEST(invocations_that_leave_an_inner_loop_early_keep_its_values),

@@ -43,8 +43,11 @@ static void check_module(const shoal_module *module)
     shoal_env env = *shoal_env_widest();
     env.features &= ~SHOAL_FEATURE_BIT(SHOAL_FEATURE_ROBUST_ACCESS);
     env.limits[SHOAL_LIMIT_LOOP_STEPS] = UINT16_MAX;
-    lower_options all = {
-        .check_bounds = true, .split_grid = true, .unroll = true, .spell_out_signs = true};
+    lower_options all = {.check_bounds = true,
+                         .split_grid = true,
+                         .unroll = true,
+                         .spell_out_signs = true,
+                         .part_products = true};
     if (spirv_lower(&memory, code, shoal_module_reflection(module), &env, &all, &lowered) ==
         SHOAL_OK) {
         EXPECT(spirv_validate(lowered, shoal_env_widest()) == SHOAL_OK);

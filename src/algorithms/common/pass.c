@@ -129,7 +129,8 @@ static shoal_status add_view(recording *to, uint32_t slot, shoal_view view, bool
         return SHOAL_OK;
     }
     span bytes = storage_span(to->stream->device, view);
-    to->push.places[slot] = view.offset - bytes.start;
+    uint64_t offset = view.offset - bytes.start;
+    to->push.places[slot] = offset / sizeof(uint32_t) | offset / sizeof(uint64_t) << 32;
     return bind_span(to, slot, view, bytes);
 }
 

@@ -39,7 +39,7 @@ layout(local_size_x = THREADS) in;
 #endif
 
 layout(push_constant, std430) uniform Arguments {
-    uvec2 places[7]; // For each slot, the view's address or its byte offset within its binding.
+    uvec2 places[7]; // For each slot, the view's address or its offset within its binding.
     uint lengths[2];
     uint count_words[2];
     ARGUMENTS
@@ -54,6 +54,8 @@ uint divide_up(uint value, uint divisor)
 // AT(name, index) is an item, to read, write or use atomically. The view must start at a multiple
 // of an item's size, or is taken to start at the multiple before.
 #if BY_ADDRESS
+
+#define FIRST_WORD(slot) (args.places[slot].x / 4u)
 
 uvec2 item_address(uint slot, uint index, uint size)
 {
@@ -75,14 +77,20 @@ uvec2 item_address(uint slot, uint index, uint size)
 
 #else
 
+// The offset comes both in words and in pairs of them. To divide or shift a push constant would cost
+// a register on NVIDIA's driver, where compile/spirv/products.c has to hide it.
+#define FIRST_WORD(slot) args.places[slot].x
+#define ITEM_1(place, index) place.x + (index)
+#define ITEM_2(place, index) place.y + (index)
+#define ITEM_4(place, index) bitfieldExtract(place.y + 2u * (index), 1, 31)
+
 #define VIEW(name, slot, qualifiers, words)                                                        \
     layout(binding = slot, std430) qualifiers buffer PASTE(name, _block) {                         \
         UINTS(words) items[];                                                                      \
     } PASTE(name, _view);                                                                          \
-    const uint PASTE(name, _slot) = uint(slot), PASTE(name, _size) = uint(4 * words);
+    uint PASTE(name, _item)(uint index) { return PASTE(ITEM_, words)(args.places[slot], index); }
 
-#define AT(name, index)                                                                            \
-    PASTE(name, _view).items[args.places[PASTE(name, _slot)].x / PASTE(name, _size) + (index)]
+#define AT(name, index) PASTE(name, _view).items[PASTE(name, _item)(index)]
 
 #endif
 

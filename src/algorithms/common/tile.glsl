@@ -16,7 +16,7 @@
 //     void name_store(Tile tile, Bits items[ITEMS])
 // Items that are not live load as anything, and are not stored.
 
-#define MISALIGNMENT(slot, words) (args.places[slot].x / uint(4 * words) % uint(LANES))
+#define MISALIGNMENT(slot, words) (FIRST_WORD(slot) % uint(words * LANES) / uint(words))
 
 const uint ITEMS = uint(ROWS * LANES);
 const uint TILE_VECTORS = uint(ROWS * THREADS);

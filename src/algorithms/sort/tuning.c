@@ -27,7 +27,6 @@ static const family other_hardware = {{7, 15, 15}, {8, 8, 16}, 0, {256, 8}, 8, 1
 static const family software = {{3, 3, 3}, {4, 4, 8}, 0, {128, 4}, 2, 4, 16};
 
 enum {
-    VENDOR_NVIDIA = 0x10de,
     COUNTER_BYTES = SORT_RADIX * sizeof(uint32_t), /* For each team, and each tile in the table. */
     LEAST_LONG_TILE_BYTES = 7 * COUNTER_BYTES,     /* Keeps the table under 15% of the data. */
     TEAM_WITHOUT_SUBGROUPS = 16,

@@ -6,8 +6,6 @@
 
 #include <stdio.h>
 
-enum { VENDOR_AMD = 0x1002, VENDOR_INTEL = 0x8086, VENDOR_NVIDIA = 0x10de };
-
 /* From GL_NVX_gpu_memory_info, which the core header leaves out. */
 enum { DEDICATED_KIB_NVX = 0x9047 };
 

@@ -4,8 +4,6 @@
 #include "backend/mesa.h"
 #include "compile/env.h"
 
-enum { VENDOR_AMD = 0x1002, VENDOR_NVIDIA = 0x10de };
-
 typedef struct properties {
     VkPhysicalDeviceProperties2 core;
     VkPhysicalDeviceDriverProperties driver;

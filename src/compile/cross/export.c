@@ -32,8 +32,11 @@ static shoal_status translate(const shoal_module *module, uint32_t version, expo
     env.features = cross_features(version);
     spirv_code code;
     TRY(error_context(spirv_check(reflection, &env), "for GLSL %" PRIu32, version));
-    TRY(spirv_lower(&result->memory, module->code, reflection, &env,
-                    &(lower_options){.check_bounds = !module->unchecked, .unroll = true}, &code));
+    /* The text must not need 64-bit integers unless the kernel does. */
+    env.features &= reflection->features | ~SHOAL_FEATURE_BIT(SHOAL_FEATURE_I64);
+    lower_options options = {
+        .check_bounds = !module->unchecked, .unroll = true, .part_products = true};
+    TRY(spirv_lower(&result->memory, module->code, reflection, &env, &options, &code));
     shoal_glsl *glsl = &result->public;
     TRY(cross_translate(&result->memory, code, &(cross_options){version, .keep_names = true},
                         glsl));

@@ -32,12 +32,6 @@ typedef struct checker {
     const ir_inst *function;
 } checker;
 
-static SpvStorageClass storage_of(const ir_module *m, uint32_t pointer)
-{
-    const ir_inst *type = ir_type_of(m, pointer);
-    return type->op == SpvOpTypePointer ? type->args[0] : SpvStorageClassMax;
-}
-
 static bool is_buffer(SpvStorageClass storage)
 {
     return storage == SpvStorageClassStorageBuffer || storage == SpvStorageClassUniform;
@@ -53,7 +47,7 @@ _Noreturn static void refuse_variable_pointer(ir_module *m)
 static place place_of(const checker *c, uint32_t pointer)
 {
     const ir_inst *inst = ir_def(c->m, pointer);
-    if (!is_buffer(storage_of(c->m, pointer)))
+    if (!is_buffer(ir_storage_of(c->m, pointer)))
         return c->places[pointer];
     if (inst->op == SpvOpVariable)
         return (place){inst};
@@ -157,7 +151,7 @@ static uint32_t check_fixed_index(checker *c, place *at, const ir_inst *type, ui
 static void check_chain(checker *c, ir_inst *chain)
 {
     ir_module *m = c->m;
-    if (storage_of(m, chain->id) == SpvStorageClassPhysicalStorageBuffer)
+    if (ir_storage_of(m, chain->id) == SpvStorageClassPhysicalStorageBuffer)
         return;
     if (chain->op == SpvOpPtrAccessChain)
         refuse_variable_pointer(m);
@@ -340,9 +334,7 @@ static void require_texel(ir_module *m, place *at, uint32_t image, uint32_t leve
             limit = ir_emit(m, SpvOpIMul, word, limit, ir_u32(m, 6));
         require_below(m, at, index, limit);
     }
-    if (!ir_has_capability(m, SpvCapabilityImageQuery))
-        ir_insert(m, IR_CAPABILITIES, NULL, SpvOpCapability, 0, 0,
-                  IR_WORDS(SpvCapabilityImageQuery));
+    ir_require_capability(m, SpvCapabilityImageQuery);
 }
 
 /* Selects rather than branches, so that a kernel's reads can still be in flight together. */
@@ -428,7 +420,7 @@ static void check_instruction(checker *c, ir_inst *inst)
         if (inst->op == SpvOpImage || ir_takes_sampler(inst))
             remake_sampled_image(m, inst);
         /* An image keeps the condition of the index that chose it. */
-        if (inst->op == SpvOpLoad && storage_of(m, args[0]) == SpvStorageClassUniformConstant)
+        if (inst->op == SpvOpLoad && ir_storage_of(m, args[0]) == SpvStorageClassUniformConstant)
             c->places[inst->id] = place_of(c, args[0]);
         if (inst->op == SpvOpLoad || inst->op == SpvOpStore || ir_is_atomic(inst))
             check_access(c, inst, args[0]);

@@ -1,5 +1,11 @@
 #include "compile/spirv/build.h"
 
+void ir_require_capability(ir_module *m, SpvCapability capability)
+{
+    if (!ir_has_capability(m, capability))
+        ir_insert(m, IR_CAPABILITIES, NULL, SpvOpCapability, 0, 0, IR_WORDS(capability));
+}
+
 uint32_t ir_global(ir_module *m, SpvOp op, uint32_t type, ir_words args)
 {
     return ir_insert(m, IR_GLOBALS, NULL, op, type, ir_new_id(m), args)->id;
@@ -102,6 +108,14 @@ ir_words ir_literal(ir_module *m, const ir_inst *type, uint64_t bits)
     bits = is_signed ? (uint64_t)((int64_t)(bits << spare) >> spare) : bits << spare >> spare;
     const uint32_t words[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
     return (ir_words){arena_copy(&m->scratch, words, sizeof words), spare ? 1 : 2};
+}
+
+uint32_t ir_splat(ir_module *m, uint32_t type, uint64_t bits)
+{
+    const ir_inst *scalar = ir_scalar_type(m, ir_def(m, type));
+    uint32_t one = ir_intern(m, SpvOpConstant, scalar->id, ir_literal(m, scalar, bits));
+    ir_words lanes = {(uint32_t[]){one, one, one, one}, ir_lanes(ir_def(m, type))};
+    return lanes.count == 1 ? one : ir_intern(m, SpvOpConstantComposite, type, lanes);
 }
 
 uint32_t ir_variable(ir_module *m, SpvStorageClass storage, uint32_t type)

@@ -4,6 +4,8 @@
 
 #include "compile/spirv/ir.h"
 
+void ir_require_capability(ir_module *m, SpvCapability capability);
+
 /* Adds a type, constant or variable after the module's others, and gives its id. */
 uint32_t ir_global(ir_module *m, SpvOp op, uint32_t type, ir_words args);
 
@@ -29,6 +31,9 @@ uint32_t ir_null(ir_module *m, uint32_t type);
 
 /* The operands of an OpConstant or OpSpecConstant of a numeric type. */
 ir_words ir_literal(ir_module *m, const ir_inst *type, uint64_t bits);
+
+/* A constant with these bits in each lane. */
+uint32_t ir_splat(ir_module *m, uint32_t type, uint64_t bits);
 
 uint32_t ir_variable(ir_module *m, SpvStorageClass storage, uint32_t type);
 

@@ -129,6 +129,13 @@ static inline ir_inst *ir_pointee(const ir_module *m, uint32_t pointer)
     return ir_def(m, ir_type_of(m, pointer)->args[1]);
 }
 
+/* SpvStorageClassMax for a value that is no pointer. */
+static inline SpvStorageClass ir_storage_of(const ir_module *m, uint32_t value)
+{
+    const ir_inst *type = ir_type_of(m, value);
+    return type->op == SpvOpTypePointer ? type->args[0] : SpvStorageClassMax;
+}
+
 /* A literal string that starts at an operand. */
 static inline const char *ir_string(const ir_inst *inst, uint32_t operand)
 {

@@ -77,6 +77,8 @@ static void lower(ir_module *m, void *context)
     }
     if (job->options->split_grid)
         ir_split_grid(m, group_size, next_binding);
+    if (job->options->part_products)
+        ir_part_products(m, job->env);
     rewrite_entry_point(m);
 }
 

@@ -44,6 +44,8 @@ typedef struct lower_options {
     bool unroll;
     /* Work out signs and signed clamps by comparisons, for a driver that is built on LLVM. */
     bool spell_out_signs;
+    /* Keep the high half of a product apart from what is added to it, for NVIDIA's driver. */
+    bool part_products;
 } lower_options;
 
 /* In the result, the bindings that the kernel uses are in set 0, numbered from 0 in the order of

@@ -115,6 +115,26 @@ void ir_spell_out_signs(ir_module *m);
 /* grid.c */
 void ir_split_grid(ir_module *m, const uint32_t group_size[3], uint32_t binding);
 
+/* origins.c */
+typedef enum ir_origin {
+    IR_CONSTANT = 1,
+    IR_INPUT = 2,  /* It depends on more than constants. */
+    IR_UNIFORM = 4 /* A uniform, a push constant or the count of workgroups, as it was given. */
+} ir_origin;
+
+/* For each id, what a driver may find it to be in some call, or in some round of a loop. */
+const uint8_t *ir_find_origins(ir_module *m);
+
+/* zeros.c: a zero that the driver works out only if `value` is a constant. */
+uint32_t ir_zero_from(ir_module *m, uint32_t value);
+
+/* One of any integer type that it never does, and takes out of loops. `group_counts` starts as 0,
+ * and is kept for later calls. */
+uint32_t ir_hidden_zero(ir_module *m, uint32_t type, uint32_t *group_counts);
+
+/* products.c: after ir_split_grid(), whose piece is a uniform too. */
+void ir_part_products(ir_module *m, const shoal_env *env);
+
 /* range.c: for each id, a value that no lane of it exceeds as an unsigned 32-bit integer. */
 const uint32_t *ir_find_ceilings(ir_module *m, const uint32_t group_size[3]);
 

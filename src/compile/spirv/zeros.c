@@ -1,0 +1,34 @@
+/* Zeros that a driver cannot see to be zero, with which passes keep it from a wrong step. */
+#include "compile/spirv/passes.h"
+
+/* No square has its second bit set. */
+uint32_t ir_zero_from(ir_module *m, uint32_t value)
+{
+    uint32_t type = ir_def(m, value)->type;
+    uint32_t square = ir_emit(m, SpvOpIMul, type, value, value);
+    return ir_emit(m, SpvOpBitwiseAnd, type, square, ir_splat(m, type, 2));
+}
+
+static uint32_t group_counts_variable(ir_module *m)
+{
+    ir_for_each (inst, m, IR_GLOBALS)
+        if (inst->op == SpvOpVariable &&
+            ir_decoration_or(m, inst->id, IR_WHOLE, SpvDecorationBuiltIn, 0) ==
+                SpvBuiltInNumWorkgroups)
+            return inst->id;
+    uint32_t variable = ir_variable(m, SpvStorageClassInput, ir_vector_type(m, ir_u32_type(m), 3));
+    ir_decorate(m, variable, IR_WHOLE, SpvDecorationBuiltIn, IR_WORDS(SpvBuiltInNumWorkgroups));
+    return variable;
+}
+
+uint32_t ir_hidden_zero(ir_module *m, uint32_t type, uint32_t *group_counts)
+{
+    if (!*group_counts)
+        *group_counts = group_counts_variable(m);
+    const ir_inst *scalar = ir_scalar_type(m, ir_def(m, type));
+    uint32_t zero = ir_zero_from(m, ir_lane(m, ir_load(m, *group_counts), 0));
+    zero = scalar->args[0] == 32 ? ir_cast(m, scalar->id, zero)
+                                 : ir_emit(m, SpvOpSConvert, scalar->id, zero);
+    ir_words lanes = {(uint32_t[]){zero, zero, zero, zero}, ir_lanes(ir_def(m, type))};
+    return lanes.count == 1 ? zero : ir_emit_words(m, SpvOpCompositeConstruct, type, lanes);
+}
