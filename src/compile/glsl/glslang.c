@@ -235,6 +235,7 @@ static bool hide_redefined_builtin(glsl_shader *shader, const char *log)
 void glsl_compile(compiler *c, const assembly *input, const shoal_env *env, translation *result)
 {
     glsl_shader shader = glsl_split(c, &input->code);
+    glsl_mend_folds(&shader);
     glsl_rewrite_opengl(&shader);
 
     uint32_t version = glsl_effective_version(input->glsl_version);

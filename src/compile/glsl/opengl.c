@@ -47,7 +47,7 @@ static bool starts_with(pp_token token, const char *prefix)
     return token.length >= strlen(prefix) && memcmp(token.text, prefix, strlen(prefix)) == 0;
 }
 
-static bool is_declared_name(const pp_token *token)
+bool glsl_is_declared_name(const pp_token *token)
 {
     return token[-1].kind == PP_NAME && !pp_is_among(token[-1], QUALIFIERS "in return else do ") &&
            pp_is_among(token[1], "; , ) = [ ( ");
@@ -85,7 +85,8 @@ static void respell_keywords(glsl_shader *shader)
         pp_token keyword = {keywords[k][0], (uint32_t)strlen(keywords[k][0])};
         bool is_name = false;
         for (size_t i = 1; i < shader->count && !is_name; i++)
-            is_name = pp_equal(shader->tokens[i], keyword) && is_declared_name(&shader->tokens[i]);
+            is_name =
+                pp_equal(shader->tokens[i], keyword) && glsl_is_declared_name(&shader->tokens[i]);
         /* Before another name it is still a type. */
         for (size_t i = 0; is_name && i < shader->count; i++)
             if (pp_equal(shader->tokens[i], keyword) && shader->tokens[i + 1].kind != PP_NAME)

@@ -77,9 +77,15 @@ typedef struct glsl_declaration {
 /* Rewrites what OpenGL allows and Vulkan does not. */
 void glsl_rewrite_opengl(glsl_shader *shader);
 
+/* Whether a name is being declared here, going by the tokens on either side. */
+bool glsl_is_declared_name(const pp_token *token);
+
 /* Renames the function whose parameters end at `index`, from its first declaration on, so that it
  * hides any built-in of its name. False if there is none there, or it is renamed already. */
 bool glsl_rename_function(glsl_shader *shader, size_t index);
+
+/* Respells the calls whose constant results glslang gets wrong. */
+void glsl_mend_folds(glsl_shader *shader);
 
 /* Atomic counters become members of storage blocks, one for each binding. */
 void glsl_take_counters(glsl_shader *shader, const glsl_declaration *declaration);
