@@ -55,7 +55,7 @@ static shoal_status build_pipeline(arena *memory, const shoal_kernel *kernel, pi
                              .split_grid = form == PIPELINE_SPLIT,
                              .unroll = device->api->needs_unrolling,
                              .spell_out_signs = device->info.kind == SHOAL_DEVICE_SOFTWARE,
-                             .part_products = device->info.vendor_id == VENDOR_NVIDIA};
+                             .for_nvidia = device->info.vendor_id == VENDOR_NVIDIA};
     TRY(describe_bindings(memory, kernel, form, &desc));
     TRY(spirv_lower(memory, module->code, &module->reflection, &device->info.env, &options,
                     &desc.code));

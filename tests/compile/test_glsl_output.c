@@ -114,7 +114,7 @@ TEST(constant_indices_do_not_set_the_length_of_a_runtime_array)
     /* Only the last of the six indices can never be a constant. */
     shoal_glsl *glsl;
     assert_ok(translate(source, 430, &glsl));
-    assert_int_equal(count_of("& 2u", glsl->source), 5);
+    assert_int_equal(count_of("& 4u", glsl->source), 5);
     shoal_glsl_destroy(glsl);
 }
 
@@ -299,6 +299,30 @@ TEST(a_std140_buffer_keeps_the_gaps_in_a_matrix_of_two_rows)
     assert_view(all, ((float[]){1, 3, GAP, GAP, 2, 4, GAP, GAP}), 8 * sizeof(float));
 }
 
+TEST(a_row_major_matrix_is_copied_and_indexed_as_words)
+{
+    static const char source[] = HEAD(
+        "") "layout(row_major) buffer B { mat3x2 m[2]; }; void main() { int one = int(m[0][0].x);\n"
+            "    mat3x2 both[2] = m; m[one] = both[0]; m[one][one + 1][one] = 9; }";
+    shoal_view all = make_view(SHOAL_F32, 16, (float[16]){1, 2, 3, 0, 4, 5, 6});
+    RUN(make_glsl(source), shoal_arg_view("B", shoal_cast(all, SHOAL_BYTES)));
+    assert_view(all, ((float[16]){1, 2, 3, 0, 4, 5, 6, 0, 1, 2, 3, 0, 4, 5, 9}),
+                16 * sizeof(float));
+
+    shoal_glsl *glsl;
+    assert_ok(translate(source, 430, &glsl));
+    assert_int_equal(count_of("row_major", glsl->source), 0);
+    shoal_glsl_destroy(glsl);
+}
+
+TEST(a_writeonly_buffer_may_be_added_to)
+{
+    shoal_view number = U32S(5);
+    RUN(make_glsl(HEAD("") "writeonly buffer B { uint o; }; void main() { o += 2; }"),
+        shoal_arg_view("o", number));
+    assert_u32s(number, 7);
+}
+
 TEST(a_uniform_block_holds_matrices_of_two_rows_of_doubles)
 {
     static const char source[] = HEAD("") "uniform U { dmat2 m[2]; }; buffer B { uint o; };\n"
@@ -352,6 +376,8 @@ int main(void)
         DEVICE_TEST(doubles_keep_their_bits_in_push_constants_and_in_a_block_of_scalar_layout),
         DEVICE_TEST(what_is_computed_from_bit_counts_and_unpacked_numbers_has_32_bits),
         DEVICE_TEST(a_std140_buffer_keeps_the_gaps_in_a_matrix_of_two_rows),
+        DEVICE_TEST(a_row_major_matrix_is_copied_and_indexed_as_words),
+        DEVICE_TEST(a_writeonly_buffer_may_be_added_to),
         DEVICE_TEST(a_uniform_block_holds_matrices_of_two_rows_of_doubles),
         DEVICE_TEST(a_struct_is_declared_before_those_that_hold_it),
     };

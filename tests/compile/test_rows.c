@@ -151,6 +151,24 @@ TEST(a_long_row_between_a_loop_s_rounds_is_nested_too)
                repeat("r > 0u ? x++ : 0u, ", STEPS)));
 }
 
+/* The first loop follows the top with no branch between, so it may declare its counter anyway. */
+static bool later_loop_declares(size_t loops)
+{
+    const char *source = format("buffer B { uint o; }; void main() { %s }",
+                                repeat("for (uint i = 0u; i < 3u; i++) o += i;", loops));
+    shoal_glsl *glsl;
+    assert_ok(shoal_glsl_create(compile(.source = source), 430, &glsl));
+    bool found = strstr(strstr(glsl->source, "for (") + 1, "for (uint") != NULL;
+    shoal_glsl_destroy(glsl);
+    return found;
+}
+
+TEST(a_function_of_many_loops_declares_their_counters_at_the_top)
+{
+    assert_true(later_loop_declares(3));
+    assert_false(later_loop_declares(STEPS));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +177,7 @@ int main(void)
         SCRATCH_DEVICE_TEST(as_many_branches_as_the_limit_allows_become_short_rows),
         SCRATCH_DEVICE_TEST(bounds_checks_are_nested_for_opengl_and_count_towards_no_limit),
         SCRATCH_DEVICE_TEST(a_long_row_between_a_loop_s_rounds_is_nested_too),
+        SCRATCH_DEVICE_TEST(a_function_of_many_loops_declares_their_counters_at_the_top),
     };
     return RUN_DEVICE_TESTS(tests);
 }

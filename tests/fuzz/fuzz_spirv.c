@@ -47,7 +47,7 @@ static void check_module(const shoal_module *module)
                          .split_grid = true,
                          .unroll = true,
                          .spell_out_signs = true,
-                         .part_products = true};
+                         .for_nvidia = true};
     if (spirv_lower(&memory, code, shoal_module_reflection(module), &env, &all, &lowered) ==
         SHOAL_OK) {
         EXPECT(spirv_validate(lowered, shoal_env_widest()) == SHOAL_OK);

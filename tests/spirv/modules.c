@@ -82,9 +82,9 @@ shoal_status try_module(const shoal_env *env, const shoal_kernel_desc *desc, sho
     software.features &= ~SHOAL_FEATURE_BIT(SHOAL_FEATURE_ROBUST_ACCESS);
     software.limits[SHOAL_LIMIT_LOOP_STEPS] = UINT16_MAX;
     lowered(made, env, (lower_options){.check_bounds = !desc->unchecked});
-    lowered(made, &software,
-            (lower_options){
-                .check_bounds = !desc->unchecked, .split_grid = true, .part_products = true});
+    lowered(
+        made, &software,
+        (lower_options){.check_bounds = !desc->unchecked, .split_grid = true, .for_nvidia = true});
     if (module)
         *module = made;
     return SHOAL_OK;

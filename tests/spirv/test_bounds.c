@@ -270,6 +270,22 @@ TEST(a_write_past_an_array_of_images_is_discarded)
     assert_memory_equal(texels, ((uint32_t[]){1, 1}), sizeof texels);
 }
 
+TEST(an_array_of_one_element_is_found_in_a_copy_of_a_uniform_struct)
+{
+    static const char source[] =
+        GLSL("") ONE_THREAD "struct S { uvec4 before, lone[1]; }; uniform U { S given; };\n"
+                            "buffer B { uint at, o[1]; }; void main() { S copy = given;\n"
+                            "    o[at] = copy.lone[at].y; o[at + 1] = 9; }";
+    shoal_view results = U32S(0, 0);
+    assert_ok(shoal_dispatch(
+        queue, make_glsl(source),
+        &(shoal_launch){
+            .groups = {1},
+            SHOAL_ARGS(shoal_arg_view("U", shoal_cast(U32S(1, 2, 3, 4, 5, 6, 7, 8), SHOAL_BYTES)),
+                       shoal_arg_view("B", shoal_cast(results, SHOAL_BYTES)))}));
+    assert_u32s(results, 0, 6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -284,6 +300,7 @@ int main(void)
         DEVICE_TEST(the_built_ins_of_a_split_grid_describe_the_whole),
         DEVICE_TEST(an_insertion_past_a_vector_changes_no_lane),
         DEVICE_TEST(a_write_past_an_array_of_images_is_discarded),
+        DEVICE_TEST(an_array_of_one_element_is_found_in_a_copy_of_a_uniform_struct),
     };
     return RUN_DEVICE_TESTS(tests);
 }

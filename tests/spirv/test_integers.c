@@ -107,6 +107,54 @@ TEST(so_is_one_whose_bound_comes_through_a_variable_or_a_parameter)
     assert_i32s(numbers, 1, 1, 1, 1);
 }
 
+TEST(a_word_keeps_its_sign_when_it_is_widened_and_compared_with_a_constant)
+{
+    if (!gpu_has(SHOAL_FEATURE_I64))
+        skip();
+    shoal_view numbers = I32S(-17, 4, 0, 0, 0, 0);
+    run(make_glsl(
+            GLSL(SMALL_TYPES) ONE_THREAD
+            "buffer B { ivec2 given, below; int raised, signed_; };\n"
+            "void main() { i64vec2 x = i64vec2(given); below = ivec2(lessThan(x, i64vec2(3)));\n"
+            "    raised = int(max(x.x, -2l)); signed_ = int(sign(x.x)); }"),
+        numbers);
+    assert_i32s(numbers, -17, 4, 1, 0, -2, -1);
+}
+
+TEST(constants_of_any_width_have_their_size_and_their_sign)
+{
+    if (!gpu_has(SHOAL_FEATURE_I64))
+        skip();
+    static const char source[] = GLSL(SMALL_TYPES) ONE_THREAD
+        "buffer B { int64_t o[14]; }; const int WORD = 3; shared int64_t twice;\n"
+        "const int64_t ONE = 1, FAR = -5000000000l, SIZE = abs(FAR * WORD);\n"
+        "const i64vec2 PAIR = sign(i64vec2(0, FAR)); const float HALF = abs(-0.5 * int(ONE));\n"
+        "struct S { int64_t field; }; const S GIVEN = S(-9);\n"
+        "void main() { const int64_t twice = -4;\n"
+        "    o = int64_t[](SIZE, PAIR.x, PAIR.y, sign(int64_t(7ul)), abs(0xEl - 20),\n"
+        "        int(abs(-5s)), int(sign(int8_t(-3))), abs(min(PAIR.y, ONE)), abs(GIVEN.field),\n"
+        "        sign(GIVEN.field), abs(sign(FAR)), int(4 * HALF), int(sign(0.5 * float(ONE))),\n"
+        "        abs(twice)); }";
+    static const int64_t expected[] = {15000000000, 0, -1, 1, 6, 5, -1, 1, 9, -1, 1, 2, 1, 4};
+    shoal_view numbers = make_view(SHOAL_I64, LENGTH(expected), NULL);
+    run(make_glsl(source), numbers);
+    assert_view(numbers, expected, sizeof expected);
+    assert_int_equal(module_status(shoal_env_widest(),
+                                   .source = GLSL(SMALL_TYPES) "void main() { abs(1l, 2l); }"),
+                     SHOAL_ERROR_COMPILE);
+}
+
+TEST(an_extended_product_takes_the_constants_one_and_minus_one)
+{
+    shoal_view numbers = I32S(7, 0, 0, 0, 0);
+    run(make_glsl(GLSL("") ONE_THREAD
+                  "buffer B { int x; uint high, low; int signed_high, signed_low; };\n"
+                  "void main() { uint one = 1; umulExtended(uint(x), one, high, low);\n"
+                  "    imulExtended(-1, x, signed_high, signed_low); }"),
+        numbers);
+    assert_i32s(numbers, 7, 0, 7, -1, -7);
+}
+
 TEST(each_lane_of_64_bits_is_shifted_by_its_own_count_of_any_width)
 {
     if (!gpu_has(SHOAL_FEATURE_I64))
@@ -141,6 +189,9 @@ int main(void)
             spirv_s_remainder_has_the_sign_of_the_dividend_and_its_modulus_that_of_the_divisor),
         DEVICE_TEST(a_sign_is_minus_one_however_the_clamp_is_written),
         DEVICE_TEST(so_is_one_whose_bound_comes_through_a_variable_or_a_parameter),
+        DEVICE_TEST(a_word_keeps_its_sign_when_it_is_widened_and_compared_with_a_constant),
+        DEVICE_TEST(constants_of_any_width_have_their_size_and_their_sign),
+        DEVICE_TEST(an_extended_product_takes_the_constants_one_and_minus_one),
         DEVICE_TEST(each_lane_of_64_bits_is_shifted_by_its_own_count_of_any_width),
         DEVICE_TEST(integers_of_64_bits_are_clamped_between_constants),
     };

@@ -49,6 +49,17 @@ TEST(what_is_coherent_and_volatile_is_decorated_coherent_once)
     assert_null(strstr(first + 1, "0 Coherent"));
 }
 
+TEST(only_an_invocation_s_own_array_of_one_element_loses_its_index)
+{
+    const char *text = disassemble(
+        lowered(module_of(.source = GLSL("") ONE_THREAD
+                          "buffer B { uint i, open[1]; } b;\n"
+                          "void main() { uint own[1]; own[b.i] = 1; b.open[b.i] = 2; }"),
+                shoal_env_widest(), (lower_options){.for_nvidia = true}));
+    assert_contains(text, "%own %uint_0");
+    assert_null(strstr(text, "%b %int_1 %uint_0"));
+}
+
 TEST(no_specialisation_is_left_to_the_driver)
 {
     shoal_module *module = module_of(
@@ -312,6 +323,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         MODULE_TEST(used_bindings_are_numbered_from_zero_and_the_rest_go),
         MODULE_TEST(what_is_coherent_and_volatile_is_decorated_coherent_once),
+        MODULE_TEST(only_an_invocation_s_own_array_of_one_element_loses_its_index),
         MODULE_TEST(no_specialisation_is_left_to_the_driver),
         MODULE_TEST(indices_that_are_plainly_in_range_go_unchecked),
         MODULE_TEST(indices_that_may_be_one_too_many_are_checked),

@@ -30,7 +30,7 @@ static spirv_code parted(const shoal_module *module, bool has_i64)
 {
     shoal_env env = *shoal_env_widest();
     env.features &= has_i64 ? SHOAL_ALL_FEATURES : ~SHOAL_FEATURE_BIT(SHOAL_FEATURE_I64);
-    return lowered(module, &env, (lower_options){.part_products = true});
+    return lowered(module, &env, (lower_options){.for_nvidia = true});
 }
 
 enum { THREADS = 128, FACTOR = 4001, MOST_ITEMS = 24, SOURCE_LENGTH = 8192 };
@@ -120,9 +120,12 @@ TEST(so_do_those_of_64_bits)
 {
     if (!gpu_has(SHOAL_FEATURE_I64))
         skip();
-    static const char body[] = "int64_t x = p.s; o[0] = uint(x >> 33l); o[1] = uint(x < 0l);\n"
-                               "o[2] = uint(uint64_t(p.u) / 641ul);";
-    assert_u32s(run_parted(SMALL_TYPES, body, true), UINT32_MAX, 1, 3350208, 0, 0, 0, 0, 0);
+    static const char body[] =
+        "int64_t x = p.s; o[0] = uint(x >> 33l); o[1] = uint(x < 0l);\n"
+        "o[2] = uint(uint64_t(p.u) / 641ul); o[3] = uint((x << 55) + x * (1l << 32) >> 32);\n"
+        "o[4] = uint(-int64_t(p.u) >> 32);";
+    assert_u32s(run_parted(SMALL_TYPES, body, true), UINT32_MAX, 1, 3350208, 0xf77fffef, UINT32_MAX,
+                0, 0, 0);
 }
 
 TEST(so_do_those_of_16_bits)
@@ -137,7 +140,7 @@ TEST(so_do_those_of_16_bits)
 /* Each thing that is hidden takes one exclusive or, and these kernels have none of their own. */
 static void assert_hidden(size_t count, const char *body)
 {
-    if (count_op(parted(module_with("", body), true), SpvOpBitwiseXor) != count)
+    if (count_op(parted(module_with(SMALL_TYPES, body), true), SpvOpBitwiseXor) != count)
         fail_msg("`%s` should have %zu hidden", body, count);
 }
 
@@ -179,10 +182,30 @@ TEST(only_what_may_test_a_uniform_s_sign_is_hidden)
 {
     assert_hidden(1, "o[0] = uint(p.s < 0);");
     assert_hidden(1, "o[0] = uint(-1 < p.s);");
+    assert_hidden(1, "int z = 0; o[0] = uint(p.s < z); z = int(t);");
     assert_hidden(1, "if (p.u >= 0x80000000u) o[0]++;");
     assert_hidden(1, "uint bit = 1u << 31; if ((p.u & bit) != 0) o[0]++;");
     assert_hidden(0, "o[0] = uint(p.s < 5) + uint(p.u > 0) + (p.u & 255) + uint(t < p.u);");
     assert_hidden(0, "for (int i = 0; i <= p.s; i++) o[i] = uint(int(t) < 0);");
+}
+
+TEST(so_are_shifts_to_the_left_and_negated_uniforms_of_64_bits)
+{
+    static const struct {
+        size_t count;
+        const char *value;
+    } rows[] = {
+        {1, "uint64_t(t) << 55"}, {1, "uint64_t(t) * (1ul << 40)"},
+        {1, "-int64_t(p.u)"},     {1, "7l - int64_t(p.u)"},
+        {0, "uint64_t(t) << t"},  {0, "uint64_t(t) * 4ul"},
+        {0, "int64_t(t) - p.s"},  {0, "-int64_t(t)"},
+        {0, "uint64_t(t << 5)"},
+    };
+    for (size_t i = 0; i < LENGTH(rows); i++) {
+        char body[128];
+        (void)snprintf(body, sizeof body, "o[0] = uint(%s);", rows[i].value);
+        assert_hidden(rows[i].count, body);
+    }
 }
 
 TEST(an_extended_product_is_widened_only_where_there_are_64_bits)
@@ -212,6 +235,7 @@ int main(void)
         MODULE_TEST(other_shifts_are_left_alone),
         MODULE_TEST(a_quotient_is_hidden_unless_it_is_plainly_such_a_shift),
         MODULE_TEST(only_what_may_test_a_uniform_s_sign_is_hidden),
+        MODULE_TEST(so_are_shifts_to_the_left_and_negated_uniforms_of_64_bits),
         MODULE_TEST(an_extended_product_is_widened_only_where_there_are_64_bits),
     };
     return RUN_DEVICE_TESTS(tests);

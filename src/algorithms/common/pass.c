@@ -6,7 +6,7 @@ enum { COUNT_IS_READ = 1, COUNT_IS_CHECKED = 2, COUNT_OPTION_BITS = 2 };
 enum { VECTOR_BYTES = 16, COUNT_BLOCK_BYTES = 256 };
 
 typedef struct push_block {
-    uint64_t places[PASS_VIEWS];
+    uint64_t places[PASS_VIEWS]; /* An address, or an offset in words and then in pairs. */
     uint32_t lengths[PASS_LENGTHS];
     uint32_t count_words[PASS_LENGTHS];
     uint8_t arguments[PASS_ARGUMENT_BYTES];

@@ -78,10 +78,10 @@ uvec2 item_address(uint slot, uint index, uint size)
 #else
 
 // The offset comes both in words and in pairs of them. To divide or shift a push constant would cost
-// a register on NVIDIA's driver, where compile/spirv/products.c has to hide it.
+// a register on NVIDIA's driver, where compile/spirv/products.c has to hide it. A bit field is safe.
 #define FIRST_WORD(slot) args.places[slot].x
-#define ITEM_1(place, index) place.x + (index)
-#define ITEM_2(place, index) place.y + (index)
+#define ITEM_1(place, index) (place.x + (index))
+#define ITEM_2(place, index) (place.y + (index))
 #define ITEM_4(place, index) bitfieldExtract(place.y + 2u * (index), 1, 31)
 
 #define VIEW(name, slot, qualifiers, words)                                                        \

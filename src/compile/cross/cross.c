@@ -78,19 +78,23 @@ static void prepare(ir_module *m, void *context)
             next->reader = readers[next->id];
     }
     job->push_vectors = ir_flatten_blocks(m);
+    ir_strip_lines(m);
+    ir_pair_wide_numbers(m);
     ir_avoid_driver_faults(m);
+    ir_unroll_wide_indices(m);
     ir_simplify_wide_casts(m);
     ir_simplify_wide_shifts(m);
     ir_pair_lone_textures(m);
     ir_forget_depth_types(m);
+    ir_let_buffers_be_read(m);
     ir_imply_cube_levels(m);
     if (glsl_version_is_es(job->options->version)) {
         ir_raise_precision(m);
         ir_unroll_binding_arrays(m);
     }
-    ir_strip_lines(m);
     ir_demote_values(m);
     ir_unnest_continues(m);
+    ir_hoist_counters(m);
     ir_nest_rows(m, true);
 
     /* Before version 1.4, SPIRV-Cross declares every variable and not only the entry point's. */

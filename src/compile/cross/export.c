@@ -35,7 +35,7 @@ static shoal_status translate(const shoal_module *module, uint32_t version, expo
     /* The text must not need 64-bit integers unless the kernel does. */
     env.features &= reflection->features | ~SHOAL_FEATURE_BIT(SHOAL_FEATURE_I64);
     lower_options options = {
-        .check_bounds = !module->unchecked, .unroll = true, .part_products = true};
+        .check_bounds = !module->unchecked, .unroll = true, .for_nvidia = true};
     TRY(spirv_lower(&result->memory, module->code, reflection, &env, &options, &code));
     shoal_glsl *glsl = &result->public;
     TRY(cross_translate(&result->memory, code, &(cross_options){version, .keep_names = true},

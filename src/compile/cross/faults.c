@@ -68,12 +68,29 @@ static void expand_conversion(ir_module *m, ir_inst *inst)
     const ir_inst *integer = ir_scalar_type(m, ir_def(m, inst->type));
     uint32_t lanes = ir_lanes(ir_def(m, inst->type));
     uint32_t parts[4];
-    if (integer->args[0] != 64)
+    if (!ir_is_wide(m, integer))
         return;
     for (uint32_t i = 0; i < lanes; i++)
         parts[i] = wide_integer_from(m, ir_lane(m, inst->args[0], i), integer->id);
     ir_rewrite(m, inst, lanes == 1 ? SpvOpCopyObject : SpvOpCompositeConstruct,
                (ir_words){parts, lanes});
+}
+
+/* SPIRV-Cross assigns to the lane by its index, which the driver cannot do with 64 bits. */
+static void select_wide_lane(ir_module *m, ir_inst *insert)
+{
+    enum { VECTOR, LANE, INDEX };
+    const ir_inst *scalar = ir_type_of(m, insert->args[LANE]);
+    uint32_t index = insert->args[INDEX], lanes = ir_lanes(ir_def(m, insert->type)), parts[4];
+    if (!ir_is_wide(m, scalar))
+        return;
+    for (uint32_t i = 0; i < lanes; i++) {
+        uint32_t is_chosen =
+            ir_emit(m, SpvOpIEqual, ir_bool_type(m), index, ir_splat(m, ir_def(m, index)->type, i));
+        parts[i] = ir_emit(m, SpvOpSelect, scalar->id, is_chosen, insert->args[LANE],
+                           ir_lane(m, insert->args[VECTOR], i));
+    }
+    ir_rewrite(m, insert, SpvOpCompositeConstruct, (ir_words){parts, lanes});
 }
 
 /* The driver makes 1 from true by negating it, and a size query ignores a negated operand. */
@@ -85,11 +102,20 @@ static void settle_level(ir_module *m, ir_inst *query)
     query->args[1] = ir_emit_glsl(m, GLSLstd450SMin, type, query->args[1], bound);
 }
 
+/* Mesa 22.3 crashes on a factor of 1 or -1. */
+static void hide_constant_factors(ir_module *m, ir_inst *product, const uint8_t *origins,
+                                  uint32_t *group_counts)
+{
+    for (uint32_t i = 0; i < 2; i++)
+        if (origins[product->args[i]] & IR_CONSTANT)
+            product->args[i] = ir_hide(m, product->args[i], group_counts);
+}
+
 /* Mesa 22.3 scales a double that is zero as if it were a half. */
 static void keep_zero(ir_module *m, ir_inst *scaling)
 {
     const ir_inst *type = ir_def(m, scaling->type);
-    if (ir_scalar_type(m, type)->args[0] != 64)
+    if (!ir_is_wide(m, type))
         return;
     uint32_t value = scaling->args[2], truth = ir_truth_type(m, type->id);
     uint32_t is_zero = ir_emit(m, SpvOpFOrdEqual, truth, value, ir_null(m, type->id));
@@ -112,7 +138,7 @@ static void expand_wide_extreme(ir_module *m, ir_inst *inst)
     enum GLSLstd450 op = ir_glsl_op(m, inst);
     bool is_signed = op == GLSLstd450SMin || op == GLSLstd450SMax || op == GLSLstd450SClamp;
     bool is_unsigned = op == GLSLstd450UMin || op == GLSLstd450UMax || op == GLSLstd450UClamp;
-    if ((!is_signed && !is_unsigned) || ir_scalar_type(m, ir_def(m, inst->type))->args[0] != 64)
+    if ((!is_signed && !is_unsigned) || !ir_is_wide(m, ir_def(m, inst->type)))
         return;
     uint32_t value = inst->args[2];
     if (op != GLSLstd450SMin && op != GLSLstd450UMin)
@@ -134,12 +160,16 @@ void ir_avoid_driver_faults(ir_module *m)
             expand_quantize(m, inst);
         else if (inst->op == SpvOpConvertFToU || inst->op == SpvOpConvertFToS)
             expand_conversion(m, inst);
+        else if (inst->op == SpvOpVectorInsertDynamic)
+            select_wide_lane(m, inst);
         else if (inst->op == SpvOpImageQuerySizeLod)
             settle_level(m, inst);
         else if (ir_glsl_op(m, inst) == GLSLstd450Ldexp)
             keep_zero(m, inst);
         else if (inst->op == SpvOpExtInst)
             expand_wide_extreme(m, inst);
+        else if (inst->op == SpvOpUMulExtended || inst->op == SpvOpSMulExtended)
+            hide_constant_factors(m, inst, origins, &group_counts);
         else if (ir_is_chain(inst))
             hide_constant_indices(m, inst, origins, &group_counts);
     }

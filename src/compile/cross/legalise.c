@@ -55,6 +55,39 @@ void ir_forget_depth_types(ir_module *m)
             type->args[DEPTH] = 0;
 }
 
+void ir_let_buffers_be_read(ir_module *m)
+{
+    ir_for_each (note, m, IR_DECORATIONS) {
+        bool of_member = note->op == SpvOpMemberDecorate;
+        if (note->args[1 + of_member] == SpvDecorationNonReadable &&
+            (of_member || ir_storage_of(m, note->args[0]) != SpvStorageClassUniformConstant))
+            ir_remove(m, note);
+    }
+}
+
+static void reset_scalars(ir_module *m, const ir_inst *first_block)
+{
+    m->cursor = ir_body(first_block);
+    for (ir_inst *inst = ir_next(first_block); inst->op == SpvOpVariable; inst = ir_next(inst))
+        if (ir_length(m, ir_pointee(m, inst->id)) == 0)
+            ir_reset_variable(m, inst);
+}
+
+void ir_hoist_counters(ir_module *m)
+{
+    enum { MANY_LOOPS = 128 };
+    const ir_inst *first_block = NULL;
+    size_t loops = 0;
+    ir_for_each (inst, m, IR_CODE) {
+        if (ir_is_first_block(inst)) {
+            first_block = inst;
+            loops = 0;
+        } else if (inst->op == SpvOpLoopMerge && ++loops == MANY_LOOPS) {
+            reset_scalars(m, first_block);
+        }
+    }
+}
+
 void ir_imply_cube_levels(ir_module *m)
 {
     enum { MASK = 3, LEVEL };
@@ -140,11 +173,11 @@ void ir_simplify_wide_shifts(ir_module *m)
             continue;
         m->cursor = inst;
         const ir_inst *type = ir_def(m, inst->type), *scalar = ir_scalar_type(m, type);
-        if (ir_scalar_type(m, ir_type_of(m, inst->args[1]))->args[0] == 64) {
+        if (ir_is_wide(m, ir_type_of(m, inst->args[1]))) {
             uint32_t words = ir_vector_type(m, ir_u32_type(m), ir_lanes(type));
             inst->args[1] = ir_emit(m, SpvOpUConvert, words, inst->args[1]);
         }
-        if (scalar->args[0] != 64 || ir_lanes(type) != 2)
+        if (!ir_is_wide(m, type) || ir_lanes(type) != 2)
             continue;
         uint32_t lanes[2];
         for (uint32_t i = 0; i < 2; i++) {
@@ -153,70 +186,6 @@ void ir_simplify_wide_shifts(ir_module *m)
         }
         ir_rewrite(m, inst, SpvOpCompositeConstruct, IR_WORDS(lanes[0], lanes[1]));
     }
-}
-
-/* Whether the result is a pointer or a handle that comes from the first operand. */
-static bool leads_on(const ir_module *m, const ir_inst *inst)
-{
-    SpvOp type = inst->type ? ir_def(m, inst->type)->op : SpvOpNop;
-    return (type == SpvOpTypePointer || type == SpvOpTypeImage || type == SpvOpTypeSampledImage) &&
-           (ir_is_chain(inst) || inst->op == SpvOpLoad || inst->op == SpvOpCopyObject ||
-            inst->op == SpvOpSampledImage || inst->op == SpvOpImage ||
-            inst->op == SpvOpImageTexelPointer);
-}
-
-/* The instruction that takes the first step from a variable towards what `access` uses. */
-static const ir_inst *first_step(const ir_module *m, const ir_inst *access)
-{
-    bool uses_resource = access->op == SpvOpLoad || access->op == SpvOpStore ||
-                         access->op == SpvOpArrayLength || ir_is_atomic(access) ||
-                         (access->op > SpvOpSampledImage && access->op <= SpvOpImageQuerySamples);
-    if (!uses_resource || leads_on(m, access))
-        return NULL;
-    const ir_inst *step = NULL;
-    const ir_inst *from = ir_def(m, access->args[0]);
-    for (; leads_on(m, from); from = ir_def(m, from->args[0]))
-        step = from;
-    return from->op == SpvOpVariable ? step : NULL;
-}
-
-/* Emits `inst` and the steps that lead to it again, with one operand of `first` changed. */
-static uint32_t retrace(ir_module *m, const ir_inst *inst, const ir_inst *first, uint32_t operand,
-                        uint32_t value)
-{
-    uint32_t *args = arena_copy(&m->scratch, inst->args, inst->count * sizeof *args);
-    if (inst == first)
-        args[operand] = value;
-    else
-        args[0] = retrace(m, ir_def(m, args[0]), first, operand, value);
-    return ir_emit_words(m, inst->op, inst->type, (ir_words){args, inst->count});
-}
-
-void ir_unroll_binding_arrays(ir_module *m)
-{
-    ir_for_each (inst, m, IR_CODE) {
-        m->block = inst->op == SpvOpLabel ? inst : m->block;
-        const ir_inst *step = first_step(m, inst);
-        if (!step || !ir_is_chain(step) || step->count < 2 ||
-            !ir_decoration(m, step->args[0], IR_WHOLE, SpvDecorationBinding) ||
-            ir_pointee(m, step->args[0])->op != SpvOpTypeArray ||
-            ir_constant_bits(m, step->args[1], &(uint64_t){0}))
-            continue;
-
-        m->cursor = inst;
-        uint32_t index = ir_cast(m, ir_u32_type(m), step->args[1]);
-        uint32_t value = inst->type ? ir_null(m, inst->type) : 0;
-        for (uint32_t i = 0; i < ir_length(m, ir_pointee(m, step->args[0])); i++) {
-            uint32_t element = ir_u32(m, i);
-            ir_branch branch = ir_if(m, ir_emit(m, SpvOpIEqual, ir_bool_type(m), index, element));
-            value = ir_end_if(m, branch, retrace(m, inst, step, 1, element), value);
-        }
-        if (value)
-            ir_rewrite(m, inst, SpvOpCopyObject, IR_WORDS(value));
-        else
-            ir_remove(m, inst);
-    }
-    ir_repair_phis(m);
 }
 
 static bool has_low_precision(const ir_module *m, const ir_inst *inst)
@@ -242,38 +211,4 @@ void ir_raise_precision(ir_module *m)
         value = ir_emit(m, SpvOpCopyObject, type, value);
         ir_rewrite(m, inst, type == inst->type ? SpvOpCopyObject : SpvOpBitcast, IR_WORDS(value));
     }
-}
-
-static bool can_be_read_and_written(const ir_inst *image_type)
-{
-    uint32_t format = image_type->args[6];
-    return format == SpvImageFormatR32f || format == SpvImageFormatR32i ||
-           format == SpvImageFormatR32ui;
-}
-
-uint32_t *ir_split_images(ir_module *m)
-{
-    const ir_use *uses = ir_find_uses(m);
-    uint32_t *readers = ir_table(m, uint32_t);
-    ir_for_each (inst, m, IR_CODE) {
-        const ir_inst *step = inst->op == SpvOpImageRead ? first_step(m, inst) : NULL;
-        uint32_t image = step ? step->args[0] : 0;
-        if (!step || uses[image].access != SHOAL_ACCESS_READ_WRITE ||
-            can_be_read_and_written(ir_type_of(m, inst->args[0])))
-            continue;
-        if (!readers[image]) {
-            readers[image] = ir_global(m, SpvOpVariable, ir_def(m, image)->type,
-                                       IR_WORDS(SpvStorageClassUniformConstant));
-            for (const ir_inst *note = m->ids.items[image].notes; note; note = note->sibling)
-                if (note->op == SpvOpDecorate && (note->args[1] == SpvDecorationCoherent ||
-                                                  note->args[1] == SpvDecorationVolatile))
-                    ir_decorate(m, readers[image], IR_WHOLE, note->args[1], IR_NO_WORDS);
-            ir_inst *promise = ir_decoration(m, image, IR_WHOLE, SpvDecorationRestrict);
-            if (promise)
-                ir_remove(m, promise);
-        }
-        m->cursor = inst;
-        inst->args[0] = retrace(m, ir_def(m, inst->args[0]), step, 0, readers[image]);
-    }
-    return readers;
 }

@@ -8,11 +8,28 @@
  * into an array of words. Gives the length of the push constants in uvec4. */
 uint32_t ir_flatten_blocks(ir_module *m);
 
+/* pairs.c: for code with no OpLine. */
+void ir_pair_wide_numbers(ir_module *m);
+
 /* continues.c: after ir_demote_values(). */
 void ir_unnest_continues(ir_module *m);
 
 /* faults.c */
 void ir_avoid_driver_faults(ir_module *m);
+
+/* paths.c has these three. */
+
+/* ES takes only a constant as the index into an array of bindings, so each element gets a branch.
+ */
+void ir_unroll_binding_arrays(ir_module *m);
+
+/* So does each lane of a 64-bit vector and each column of such a matrix, where NVIDIA's driver 580
+ * refuses a varying index or gets it wrong. */
+void ir_unroll_wide_indices(ir_module *m);
+
+/* In ES, a variable may both read and write an image only if that has one 32-bit channel. Others
+ * get a second variable for reading. Gives those, indexed by the first. */
+uint32_t *ir_split_images(ir_module *m);
 
 /* legalise.c has the rest. */
 
@@ -28,6 +45,13 @@ void ir_part_struct_names(ir_module *m);
  * the mark it does so only where the kernel compares. */
 void ir_forget_depth_types(ir_module *m);
 
+/* glslang lets `+=` read a buffer that is `writeonly`, but drivers do not. */
+void ir_let_buffers_be_read(ir_module *m);
+
+/* SPIRV-Cross walks the rest of a function for each counter that a `for` could declare. So in a
+ * function of many loops, every scalar variable is first set at the top. */
+void ir_hoist_counters(ir_module *m);
+
 /* GLSL compares depths in an array of cubes only with no level given, which means the first. */
 void ir_imply_cube_levels(ir_module *m);
 
@@ -38,16 +62,8 @@ void ir_simplify_wide_casts(ir_module *m);
  * two such counts into one number. */
 void ir_simplify_wide_shifts(ir_module *m);
 
-/* ES takes only a constant as the index into an array of bindings, so each element gets a branch.
- */
-void ir_unroll_binding_arrays(ir_module *m);
-
 /* In ES some built-ins give a result of 16 bits, and arithmetic between that and a literal has no
  * more. Each gets a copy, which SPIRV-Cross makes a `highp` variable. */
 void ir_raise_precision(ir_module *m);
-
-/* In ES, a variable may both read and write an image only if that has one 32-bit channel. Others
- * get a second variable for reading. Gives those, indexed by the first. */
-uint32_t *ir_split_images(ir_module *m);
 
 #endif

@@ -170,6 +170,12 @@ uint32_t ir_load(ir_module *m, uint32_t pointer)
     return ir_emit(m, SpvOpLoad, ir_pointee(m, pointer)->id, pointer);
 }
 
+void ir_reset_variable(ir_module *m, const ir_inst *variable)
+{
+    ir_emit(m, SpvOpStore, 0, variable->id,
+            variable->count > 1 ? variable->args[1] : ir_null(m, ir_pointee(m, variable->id)->id));
+}
+
 uint32_t ir_part_pointer(ir_module *m, uint32_t pointer, uint32_t index)
 {
     const ir_inst *part = ir_part_type(m, ir_pointee(m, pointer), ir_constant_value(m, index));

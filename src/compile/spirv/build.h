@@ -56,6 +56,9 @@ uint32_t ir_lane(ir_module *m, uint32_t value, uint32_t lane);
 
 uint32_t ir_load(ir_module *m, uint32_t pointer);
 
+/* Stores the initialiser, or zero. */
+void ir_reset_variable(ir_module *m, const ir_inst *variable);
+
 /* A pointer to one part of what `pointer` points to. `index` is an id. */
 uint32_t ir_part_pointer(ir_module *m, uint32_t pointer, uint32_t index);
 

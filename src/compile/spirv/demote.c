@@ -90,12 +90,9 @@ static void enter(demoter *d, const ir_inst *label)
 /* This makes SPIRV-Cross declare it there. A pointer has no null, but is not for OpenGL. */
 static void store_at_top(const demoter *d, const ir_inst *variable)
 {
-    ir_module *m = d->m;
-    const ir_inst *type = ir_pointee(m, variable->id);
-    m->cursor = d->body;
-    if (type->op != SpvOpTypePointer)
-        ir_emit(m, SpvOpStore, 0, variable->id,
-                variable->count > 1 ? variable->args[1] : ir_null(m, type->id));
+    d->m->cursor = d->body;
+    if (ir_pointee(d->m, variable->id)->op != SpvOpTypePointer)
+        ir_reset_variable(d->m, variable);
 }
 
 static uint32_t add_variable(const demoter *d, uint32_t type)

@@ -136,6 +136,13 @@ static inline SpvStorageClass ir_storage_of(const ir_module *m, uint32_t value)
     return type->op == SpvOpTypePointer ? type->args[0] : SpvStorageClassMax;
 }
 
+/* Whether a pointer is into memory that no other invocation has. */
+static inline bool ir_is_own(const ir_module *m, uint32_t pointer)
+{
+    SpvStorageClass storage = ir_storage_of(m, pointer);
+    return storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate;
+}
+
 /* A literal string that starts at an operand. */
 static inline const char *ir_string(const ir_inst *inst, uint32_t operand)
 {
@@ -189,6 +196,9 @@ bool ir_has_capability(const ir_module *m, SpvCapability capability);
 
 /* The scalar type inside a vector or matrix type; any other type is its own. */
 ir_inst *ir_scalar_type(const ir_module *m, const ir_inst *type);
+
+/* Whether a type is a scalar, vector or matrix of 64-bit numbers. */
+bool ir_is_wide(const ir_module *m, const ir_inst *type);
 
 /* What Shoal calls a scalar type, or SHOAL_BYTES. */
 shoal_type ir_shoal_type(const ir_inst *type);

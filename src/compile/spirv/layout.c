@@ -14,6 +14,7 @@ typedef struct shape {
     bool breaks[RULE_COUNT];  /* Vulkan's rule. */
     bool departs[RULE_COUNT]; /* From OpenGL's. */
     uint64_t pair_size;       /* Of the largest vector of two lanes in a matrix, or 0. */
+    bool has_row_major;
 } shape;
 
 struct ir_layouts {
@@ -77,8 +78,10 @@ static shape numbers_shape(const ir_module *m, const ir_inst *type, const ir_mem
     layout.size = (vectors - 1) * layout.stride + vector_size;
 
     uint64_t alignment = vector_alignment(shoal_type_size(layout.type), lanes);
-    shape result = {
-        layout, {alignment, alignment}, .pair_size = is_matrix && lanes == 2 ? vector_size : 0};
+    shape result = {layout,
+                    {alignment, alignment},
+                    .pair_size = is_matrix && lanes == 2 ? vector_size : 0,
+                    .has_row_major = layout.row_major};
     if (is_matrix)
         check_stride(&result, vector_size, (uint64_t[]){alignment, alignment});
     return result;
@@ -154,6 +157,7 @@ static shape struct_shape(ir_layouts *all, const ir_inst *type)
         whole->scalars = add_sizes(whole->scalars, members[i].scalars);
         whole->type = i == 0 || whole->type == members[i].type ? members[i].type : SHOAL_BYTES;
         result.pair_size = max_u64(result.pair_size, member.pair_size);
+        result.has_row_major |= member.has_row_major;
         for (int by = 0; by < RULE_COUNT; by++) {
             result.alignment[by] = max_u64(result.alignment[by], member.alignment[by]);
             result.breaks[by] |= member.breaks[by] || is_misplaced(&member, by);
@@ -219,11 +223,16 @@ ir_extent ir_standard_extent(ir_layouts *layouts, const ir_inst *type, const ir_
 bool ir_is_standard_layout(ir_layouts *layouts, const ir_inst *block, bool is_uniform)
 {
     shape found = shape_of(layouts, block, &(ir_member){.name = ""});
+    /* NVIDIA's driver 580 refuses many uses of such a matrix, and gets others wrong. */
+    if (found.has_row_major)
+        return false;
     if (!is_uniform && !found.departs[BASE])
         return true;
     /* SPIRV-Cross does not look at a matrix's stride, so it may declare a storage buffer std430
-     * where only that differs. It also takes a dvec2 in a std140 matrix for 32 bytes. */
-    return !found.departs[EXTENDED] && found.pair_size <= (is_uniform ? 2 * sizeof(float) : 0);
+     * where only that differs. It also takes a dvec2 in a std140 matrix for 32 bytes, and that
+     * driver aligns no struct or array in std140 to more than 16. */
+    return !found.departs[EXTENDED] && found.alignment[BASE] <= 16 &&
+           found.pair_size <= (is_uniform ? 2 * sizeof(float) : 0);
 }
 
 static void append_extent(ir_extent *whole, ir_extent part)

@@ -77,8 +77,11 @@ static void lower(ir_module *m, void *context)
     }
     if (job->options->split_grid)
         ir_split_grid(m, group_size, next_binding);
-    if (job->options->part_products)
+    if (job->options->for_nvidia) {
+        ir_fix_lone_indices(m);
+        ir_guard_wide_arithmetic(m);
         ir_part_products(m, job->env);
+    }
     rewrite_entry_point(m);
 }
 

@@ -42,10 +42,10 @@ typedef struct lower_options {
     bool split_grid;
     /* Unroll the counted loops that ask for it, for a driver that cannot be asked. */
     bool unroll;
-    /* Work out signs and signed clamps by comparisons, for a driver that is built on LLVM. */
+    /* Work out signs, signed clamps and widenings another way, for Mesa's software drivers. */
     bool spell_out_signs;
-    /* Keep the high half of a product apart from what is added to it, for NVIDIA's driver. */
-    bool part_products;
+    /* Avoid what NVIDIA's driver compiles wrongly. */
+    bool for_nvidia;
 } lower_options;
 
 /* In the result, the bindings that the kernel uses are in set 0, numbered from 0 in the order of

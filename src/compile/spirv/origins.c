@@ -47,11 +47,11 @@ static void add_call(const tracer *t, const ir_inst *call)
 /* A driver does not follow a value through memory that invocations share. */
 static void add_store(const tracer *t, const ir_inst *store)
 {
-    SpvStorageClass storage = ir_storage_of(t->m, store->args[0]);
-    if (storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate)
+    if (ir_is_own(t->m, store->args[0]))
         add_flow(t, store->args[1], store->args[0]);
 }
 
+/* An index, or a selection's condition, only chooses among values. */
 static void add_flows(const tracer *t)
 {
     uint32_t function = 0;

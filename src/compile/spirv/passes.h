@@ -43,7 +43,7 @@ ir_extent ir_standard_extent(ir_layouts *layouts, const ir_inst *type, const ir_
                              bool is_uniform);
 
 /* Whether a block is laid out just as std140 would do it, or for storage, as std430 would, and
- * SPIRV-Cross can tell so. */
+ * both SPIRV-Cross and drivers can tell so. */
 bool ir_is_standard_layout(ir_layouts *layouts, const ir_inst *block, bool is_uniform);
 
 /* The bytes of the workgroup variables in use. */
@@ -128,11 +128,17 @@ const uint8_t *ir_find_origins(ir_module *m);
 /* zeros.c: a zero that the driver works out only if `value` is a constant. */
 uint32_t ir_zero_from(ir_module *m, uint32_t value);
 
-/* One of any integer type that it never does, and takes out of loops. `group_counts` starts as 0,
- * and is kept for later calls. */
+/* A zero of any integer type, which the driver cannot work out but can take out of loops.
+ * `group_counts` starts as 0, and is kept for later calls. */
 uint32_t ir_hidden_zero(ir_module *m, uint32_t type, uint32_t *group_counts);
 
-/* products.c: after ir_split_grid(), whose piece is a uniform too. */
+/* The same integer, made with that zero. */
+uint32_t ir_hide(ir_module *m, uint32_t value, uint32_t *group_counts);
+
+/* For NVIDIA's driver: lone.c, wide.c and products.c. They come last, since they would keep the
+ * bounds of indices from being known, and a split grid has a uniform of its own. */
+void ir_fix_lone_indices(ir_module *m);
+void ir_guard_wide_arithmetic(ir_module *m);
 void ir_part_products(ir_module *m, const shoal_env *env);
 
 /* range.c: for each id, a value that no lane of it exceeds as an unsigned 32-bit integer. */

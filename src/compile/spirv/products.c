@@ -1,9 +1,11 @@
 /* Keeps the high half of a product apart from what is added to it, for NVIDIA's driver.
  *
  * On Hopper, version 580 makes one instruction of the two, and can drop it as a repeat of another
- * with the same factors though their addends differ. Besides an extended multiplication, it makes
- * such a product of a division by a constant, and of a uniform that is shifted right by a constant,
- * as one is whose sign is tested. */
+ * with the same factors though their addends differ. It makes such a product of:
+ *   - an extended multiplication;
+ *   - a division by a constant, though not a remainder, where it multiplies before it adds;
+ *   - a uniform that is shifted right by a constant;
+ *   - a test of a uniform's sign, which it turns into that shift. */
 #include "compile/spirv/passes.h"
 
 typedef struct parter {
@@ -20,30 +22,33 @@ static void hide_result(ir_module *m, ir_inst *inst)
     ir_rewrite(m, inst, SpvOpBitwiseXor, IR_WORDS(result, ir_zero_from(m, result)));
 }
 
-static uint32_t hide(parter *p, uint32_t value)
+static bool compares_signed(const ir_inst *inst)
 {
-    uint32_t type = ir_def(p->m, value)->type;
-    return ir_emit(p->m, SpvOpBitwiseXor, type, value,
-                   ir_hidden_zero(p->m, type, &p->group_counts));
+    return inst->op == SpvOpSLessThan || inst->op == SpvOpSLessThanEqual ||
+           inst->op == SpvOpSGreaterThan || inst->op == SpvOpSGreaterThanEqual;
 }
 
-/* The operand that is a constant beside a uniform, or NULL. */
+/* The operand that is a constant beside a uniform, or NULL. What is an input elsewhere counts only
+ * in a signed comparison: a variable often starts as zero, but seldom as a lone high bit. */
 static uint32_t *constant_beside_uniform(const parter *p, const ir_inst *inst)
 {
-    for (uint32_t i = 0; i < 2; i++)
-        if (!(p->origins[inst->args[i]] & IR_INPUT) && p->origins[inst->args[1 - i]] & IR_UNIFORM)
+    for (uint32_t i = 0; i < 2; i++) {
+        uint8_t origins = p->origins[inst->args[i]];
+        if ((compares_signed(inst) ? origins & IR_CONSTANT : !(origins & IR_INPUT)) &&
+            p->origins[inst->args[1 - i]] & IR_UNIFORM)
             return &inst->args[i];
+    }
     return NULL;
 }
 
-/* The driver multiplies to 64 bits with another instruction, which is as quick. But it would make
- * a shift of a power of two. */
+/* The driver multiplies to 64 bits with another instruction, which is as quick. A constant factor
+ * is hidden from it in case that is a power of two, since the product would become a shift. */
 static void widen_product(parter *p, ir_inst *inst)
 {
     ir_module *m = p->m;
     uint32_t *factor = constant_beside_uniform(p, inst);
     if (factor)
-        *factor = hide(p, *factor);
+        *factor = ir_hide(m, *factor, &p->group_counts);
 
     const ir_inst *half = ir_type_of(m, inst->args[0]);
     ir_require_capability(m, SpvCapabilityInt64);
@@ -65,7 +70,8 @@ static void hide_high_half(parter *p, ir_inst *inst)
     ir_module *m = p->m;
     uint32_t halves = ir_emit_words(m, inst->op, inst->type, ir_args(inst));
     uint32_t high = ir_emit(m, SpvOpCompositeExtract, ir_def(m, inst->args[0])->type, halves, HIGH);
-    ir_rewrite(m, inst, SpvOpCompositeInsert, IR_WORDS(hide(p, high), halves, HIGH));
+    ir_rewrite(m, inst, SpvOpCompositeInsert,
+               IR_WORDS(ir_hide(m, high, &p->group_counts), halves, HIGH));
 }
 
 static bool divides_by_shifting(const ir_module *m, const ir_inst *division)
@@ -85,12 +91,10 @@ static bool may_test_sign(const ir_module *m, const ir_inst *inst, uint32_t oper
         return false;
     const ir_inst *type = ir_type_of(m, operand);
     uint64_t top = UINT64_C(1) << (ir_scalar_type(m, type)->args[0] - 1), bits;
-    bool is_signed = inst->op == SpvOpSLessThan || inst->op == SpvOpSLessThanEqual ||
-                     inst->op == SpvOpSGreaterThan || inst->op == SpvOpSGreaterThanEqual;
     for (uint32_t i = 0; i < ir_lanes(type); i++) {
         if (!ir_constant_lane(m, operand, i, &bits))
             return true;
-        bits ^= is_signed ? top : 0;
+        bits ^= compares_signed(inst) ? top : 0;
         if (bits == top || bits == top - 1)
             return true;
     }
@@ -111,11 +115,11 @@ static void part(parter *p, ir_inst *inst)
             hide_result(m, inst);
     } else if (op == SpvOpShiftRightLogical || op == SpvOpShiftRightArithmetic) {
         if (p->origins[inst->args[0]] & IR_UNIFORM)
-            inst->args[1] = hide(p, inst->args[1]);
+            inst->args[1] = ir_hide(m, inst->args[1], &p->group_counts);
     } else if (op == SpvOpBitwiseAnd || (op >= SpvOpUGreaterThan && op <= SpvOpSLessThanEqual)) {
         uint32_t *bound = constant_beside_uniform(p, inst);
         if (bound && may_test_sign(m, inst, *bound))
-            *bound = hide(p, *bound);
+            *bound = ir_hide(m, *bound, &p->group_counts);
     }
 }
 

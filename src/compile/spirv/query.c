@@ -84,6 +84,12 @@ ir_inst *ir_scalar_type(const ir_module *m, const ir_inst *type)
     return ir_def(m, type->id);
 }
 
+bool ir_is_wide(const ir_module *m, const ir_inst *type)
+{
+    const ir_inst *scalar = ir_scalar_type(m, type);
+    return (scalar->op == SpvOpTypeInt || scalar->op == SpvOpTypeFloat) && scalar->args[0] == 64;
+}
+
 shoal_type ir_shoal_type(const ir_inst *type)
 {
     static const shoal_type by_width[][3] = {

@@ -31,12 +31,27 @@ static uint32_t bound_by(ir_module *m, SpvOp comparison, uint32_t type, uint32_t
                    ir_emit(m, SpvOpBitwiseAnd, type, difference, mask));
 }
 
+/* Mesa 22.3 compares a word that was widened to 64 bits with a constant as if it had no sign. */
+static void spell_out_widening(ir_module *m, ir_inst *inst)
+{
+    uint32_t type = inst->type;
+    if (ir_scalar_type(m, ir_type_of(m, inst->args[0]))->args[0] != 32 ||
+        !ir_is_wide(m, ir_def(m, type)))
+        return;
+    uint32_t count = ir_splat(m, ir_def(m, inst->args[0])->type, 32);
+    uint32_t wide = ir_emit_words(m, inst->op, type, ir_args(inst));
+    ir_rewrite(m, inst, SpvOpShiftRightArithmetic,
+               IR_WORDS(ir_emit(m, SpvOpShiftLeftLogical, type, wide, count), count));
+}
+
 void ir_spell_out_signs(ir_module *m)
 {
     ir_for_each (inst, m, IR_CODE) {
         enum GLSLstd450 op = ir_glsl_op(m, inst);
         m->cursor = inst;
-        if (op == GLSLstd450SSign) {
+        if (inst->op == SpvOpSConvert) {
+            spell_out_widening(m, inst);
+        } else if (op == GLSLstd450SSign) {
             spell_out_sign(m, inst);
         } else if (op == GLSLstd450SMin || op == GLSLstd450SMax || op == GLSLstd450SClamp) {
             uint32_t type = inst->type, value = inst->args[FIRST];

@@ -1,12 +1,14 @@
 /* Zeros that a driver cannot see to be zero, with which passes keep it from a wrong step. */
 #include "compile/spirv/passes.h"
 
-/* No square has its second bit set. */
+/* A fourth power leaves 0 or 1 when it is divided by 16. A square would not do, since optimisers
+ * know that its second bit is clear. */
 uint32_t ir_zero_from(ir_module *m, uint32_t value)
 {
     uint32_t type = ir_def(m, value)->type;
     uint32_t square = ir_emit(m, SpvOpIMul, type, value, value);
-    return ir_emit(m, SpvOpBitwiseAnd, type, square, ir_splat(m, type, 2));
+    uint32_t fourth = ir_emit(m, SpvOpIMul, type, square, square);
+    return ir_emit(m, SpvOpBitwiseAnd, type, fourth, ir_splat(m, type, 4));
 }
 
 static uint32_t group_counts_variable(ir_module *m)
@@ -31,4 +33,10 @@ uint32_t ir_hidden_zero(ir_module *m, uint32_t type, uint32_t *group_counts)
                                  : ir_emit(m, SpvOpSConvert, scalar->id, zero);
     ir_words lanes = {(uint32_t[]){zero, zero, zero, zero}, ir_lanes(ir_def(m, type))};
     return lanes.count == 1 ? zero : ir_emit_words(m, SpvOpCompositeConstruct, type, lanes);
+}
+
+uint32_t ir_hide(ir_module *m, uint32_t value, uint32_t *group_counts)
+{
+    uint32_t type = ir_def(m, value)->type;
+    return ir_emit(m, SpvOpBitwiseXor, type, value, ir_hidden_zero(m, type, group_counts));
 }

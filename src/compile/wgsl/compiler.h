@@ -17,7 +17,6 @@ enum {
     MAX_PARAMETERS = 255,
     MAX_MEMBERS = 16383,
     MAX_CASES = 16383,
-    MAX_LOOPS = 16384, /* In one function. SPIRV-Cross takes time with their square. */
     MAX_ARGUMENTS = 65000,
     MAX_WARNINGS = 100, /* With their notes. Later ones are dropped. */
     MAX_GLOBALS = 65000,

@@ -13,7 +13,6 @@ typedef struct parser {
     ARRAY(void *) stack; /* The items of the lists that are still open. */
     unsigned bracket_depth;
     unsigned statement_depth;
-    unsigned loops; /* In the function so far. */
 
     symbol *declaration; /* The one at module scope being read. */
     use **next_use;

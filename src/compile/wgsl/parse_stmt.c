@@ -103,7 +103,6 @@ static stmt *parse_block(parser *p)
 
 stmt *parse_function_body(parser *p, symbol *decl)
 {
-    p->loops = 0;
     stmt *block = open_block(p);
     for (unsigned i = 0; i < decl->count; i++)
         declare_local(p, decl->children[i]);
@@ -211,8 +210,6 @@ static stmt *parse_switch(parser *p)
 
 static stmt *begin_loop(parser *p)
 {
-    if (++p->loops > MAX_LOOPS)
-        reject(p->c, p->token->at, "the function has more than %d loops", MAX_LOOPS);
     stmt *s = begin(p, STMT_LOOP);
     s->loop = arena_new(p->c->memory, loop_parts);
     return s;
