@@ -51,7 +51,8 @@ static void check_module(const shoal_module *module)
     if (spirv_lower(&memory, code, shoal_module_reflection(module), &env, &all, &lowered) ==
         SHOAL_OK) {
         EXPECT(spirv_validate(lowered, shoal_env_widest()) == SHOAL_OK);
-        (void)cross_translate(&memory, lowered, &(cross_options){310}, &(shoal_glsl){0});
+        (void)cross_translate(&memory, lowered, &(cross_options){310, .for_nvidia = true},
+                              &(shoal_glsl){0});
     }
     arena_free(&memory);
 }

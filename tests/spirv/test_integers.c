@@ -144,6 +144,22 @@ TEST(constants_of_any_width_have_their_size_and_their_sign)
                      SHOAL_ERROR_COMPILE);
 }
 
+TEST(other_calls_of_abs_and_sign_keep_their_meaning)
+{
+    if (!gpu_has(SHOAL_FEATURE_I64))
+        skip();
+    static const char source[] = GLSL(SMALL_TYPES) ONE_THREAD
+        "buffer B { int o[7]; } b; struct S { int64_t x; }; int64_t f(int64_t N) { return N; }\n"
+        "const int N = -2; const ivec2 V = ivec2(-3); const int64_t[2] K = {-4l, 1l};\n"
+        "const int SIZES[abs(N)] = {abs(V.x), int(abs(float(K[0])))};\n"
+        "void main() { int first = 0, i = -5, max = 1;\n"
+        "    b.o[1] = int(abs(int64_t(atomicAdd(b.o[0], 1)))); b.o[2] = int(sign(int64_t(i++)));\n"
+        "    b.o[3] = i; b.o[4] = int(abs(K[0])); b.o[5] = SIZES[0]; b.o[6] = SIZES[1]; }";
+    shoal_view numbers = I32S(-9, 0, 0, 0, 0, 0, 0);
+    run(make_glsl(source), numbers);
+    assert_i32s(numbers, -8, 9, -1, -4, 4, 3, 4);
+}
+
 TEST(an_extended_product_takes_the_constants_one_and_minus_one)
 {
     shoal_view numbers = I32S(7, 0, 0, 0, 0);
@@ -191,6 +207,7 @@ int main(void)
         DEVICE_TEST(so_is_one_whose_bound_comes_through_a_variable_or_a_parameter),
         DEVICE_TEST(a_word_keeps_its_sign_when_it_is_widened_and_compared_with_a_constant),
         DEVICE_TEST(constants_of_any_width_have_their_size_and_their_sign),
+        DEVICE_TEST(other_calls_of_abs_and_sign_keep_their_meaning),
         DEVICE_TEST(an_extended_product_takes_the_constants_one_and_minus_one),
         DEVICE_TEST(each_lane_of_64_bits_is_shifted_by_its_own_count_of_any_width),
         DEVICE_TEST(integers_of_64_bits_are_clamped_between_constants),

@@ -12,24 +12,34 @@
 
 enum { COUNT = 8 };
 
-/* The kernel has `double d[8]`, which starts as A, B, C and zeros, and `one` that is not constant.
- */
-static void assert_leaves(const char *declarations, const char *body, const double expected[COUNT])
+/* Runs a kernel on A, B, C and zeros at its binding 0. Only NVIDIA's GPUs are given every rewrite,
+ * so its exported text is run too. */
+static void assert_both_leave(shoal_kernel_desc desc, const double expected[COUNT])
 {
     if (!gpu_has(SHOAL_FEATURE_F64) || !gpu_has(SHOAL_FEATURE_I64))
         skip();
+    shoal_glsl *glsl;
+    assert_ok(shoal_glsl_create(make_module(&desc), 450, &glsl));
+    shoal_kernel *kernels[] = {make_kernel(&desc), make_glsl(glsl->source)};
+    shoal_glsl_destroy(glsl);
+    for (size_t i = 0; i < LENGTH(kernels); i++) {
+        shoal_view numbers = make_view(SHOAL_F64, COUNT, (double[COUNT]){A, B, C});
+        shoal_arg arg = shoal_arg_binding(0, 0, shoal_cast(numbers, SHOAL_BYTES));
+        assert_ok(
+            shoal_dispatch(queue, kernels[i], &(shoal_launch){.groups = {1}, SHOAL_ARGS(arg)}));
+        assert_view(numbers, expected, COUNT * sizeof *expected);
+    }
+}
+
+/* The kernel has `double d[8]`, which starts as A, B, C and zeros, and `one`, which varies. */
+static void assert_leaves(const char *declarations, const char *body, const double expected[COUNT])
+{
     char source[1024];
     (void)snprintf(source, sizeof source,
-                   GLSL(SMALL_TYPES) ONE_THREAD
-                   "buffer D { double d[8]; }; layout(push_constant) uniform P { int one; };\n"
-                   "%s void main() { %s }",
+                   GLSL(SMALL_TYPES) ONE_THREAD "buffer D { double d[8]; };\n"
+                                                "%s void main() { int one = int(d[0]); %s }",
                    declarations, body);
-    shoal_view numbers = make_view(SHOAL_F64, COUNT, (double[COUNT]){A, B, C});
-    assert_ok(shoal_dispatch(
-        queue, make_glsl(source),
-        &(shoal_launch){.groups = {1},
-                        SHOAL_ARGS(shoal_arg_view("d", numbers), shoal_arg_i32("one", 1))}));
-    assert_view(numbers, expected, COUNT * sizeof *expected);
+    assert_both_leave((shoal_kernel_desc){.source = source}, expected);
 }
 
 #define DOUBLES(...) ((double[COUNT]){__VA_ARGS__})
@@ -95,8 +105,6 @@ TEST(std140_aligns_a_struct_to_its_longest_vector)
 
 TEST(spirv_inserts_a_lane_at_a_varying_index_and_copies_an_array)
 {
-    if (!gpu_has(SHOAL_FEATURE_F64))
-        skip();
     spirv_code code = assemble(
         "OpCapability Shader OpCapability Float64 OpMemoryModel Logical GLSL450\n"
         "OpEntryPoint GLCompute %main \"main\" OpExecutionMode %main LocalSize 1 1 1\n"
@@ -111,19 +119,15 @@ TEST(spirv_inserts_a_lane_at_a_varying_index_and_copies_an_array)
         "%to_pair = OpTypePointer Function %pair %block = OpVariable %to_block StorageBuffer\n"
         "%main = OpFunction %void None %fn %entry = OpLabel %own = OpVariable %to_own Function\n"
         "%all = OpAccessChain %to_two %block %zero OpCopyMemory %own %all\n"
+        "%alias = OpCopyObject %to_own %own\n"
         "%first = OpAccessChain %to_pair %own %zero %v = OpLoad %pair %first\n"
         "%a = OpCompositeExtract %double %v 0 %one = OpConvertFToU %uint %a\n"
-        "%second = OpAccessChain %to_pair %own %one %w = OpLoad %pair %second\n"
+        "%second = OpAccessChain %to_pair %alias %one %w = OpLoad %pair %second\n"
         "%changed = OpVectorInsertDynamic %pair %w %a %one OpStore %second %changed\n"
         "OpCopyMemory %all %own OpReturn OpFunctionEnd");
-    for (int unchecked = 0; unchecked < 2; unchecked++) {
-        shoal_view numbers = make_view(SHOAL_F64, 4, DOUBLES(A, B, C));
-        shoal_arg arg = shoal_arg_binding(0, 0, shoal_cast(numbers, SHOAL_BYTES));
-        assert_ok(shoal_dispatch(
-            queue, make_kernel(&(shoal_kernel_desc){SPIRV_SOURCE(code), .unchecked = unchecked}),
-            &(shoal_launch){.groups = {1}, SHOAL_ARGS(arg)}));
-        assert_view(numbers, DOUBLES(A, B, C, A), 4 * sizeof(double));
-    }
+    for (int unchecked = 0; unchecked < 2; unchecked++)
+        assert_both_leave((shoal_kernel_desc){SPIRV_SOURCE(code), .unchecked = unchecked},
+                          DOUBLES(A, B, C, A));
 }
 
 static shoal_status translate(const char *source, shoal_glsl **glsl)

@@ -158,8 +158,10 @@ shoal_status gl_pipeline_ready(backend_device *device, backend_pipeline *pipelin
 static shoal_status translate(const backend_device *device, arena *memory,
                               const pipeline_desc *desc, shoal_glsl *glsl, build *job)
 {
+    cross_options options = {gl_glsl_version(device),
+                             .for_nvidia = device->info.vendor_id == VENDOR_NVIDIA};
     if (!desc->saved)
-        return cross_translate(memory, desc->code, &(cross_options){gl_glsl_version(device)}, glsl);
+        return cross_translate(memory, desc->code, &options, glsl);
     record_reader from = record_open(desc->saved);
     size_t size;
     glsl->source = record_get_string(&from);

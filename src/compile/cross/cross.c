@@ -79,7 +79,8 @@ static void prepare(ir_module *m, void *context)
     }
     job->push_vectors = ir_flatten_blocks(m);
     ir_strip_lines(m);
-    ir_pair_wide_numbers(m);
+    if (job->options->for_nvidia)
+        ir_pair_wide_numbers(m);
     ir_avoid_driver_faults(m);
     ir_unroll_wide_indices(m);
     ir_simplify_wide_casts(m);

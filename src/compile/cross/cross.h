@@ -9,6 +9,7 @@
 typedef struct cross_options {
     uint32_t version;
     bool keep_names; /* For a reader. A driver may reserve words that SPIRV-Cross does not. */
+    bool for_nvidia; /* Also make the changes that only its driver needs, and that slow others. */
 } cross_options;
 
 static inline bool glsl_version_is_es(uint32_t version)

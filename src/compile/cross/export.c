@@ -38,8 +38,8 @@ static shoal_status translate(const shoal_module *module, uint32_t version, expo
         .check_bounds = !module->unchecked, .unroll = true, .for_nvidia = true};
     TRY(spirv_lower(&result->memory, module->code, reflection, &env, &options, &code));
     shoal_glsl *glsl = &result->public;
-    TRY(cross_translate(&result->memory, code, &(cross_options){version, .keep_names = true},
-                        glsl));
+    TRY(cross_translate(&result->memory, code,
+                        &(cross_options){version, .keep_names = true, .for_nvidia = true}, glsl));
 
     shoal_glsl_slot *slots = arena_new_array(&result->memory, shoal_glsl_slot, glsl->slot_count);
     if (!slots)

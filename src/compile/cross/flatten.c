@@ -37,7 +37,7 @@ typedef struct flattening {
 static _Noreturn void refuse(ir_module *m, const char *what)
 {
     ir_fail(m, SHOAL_ERROR_UNSUPPORTED,
-            "on OpenGL, %s needs a buffer with the layout std430 or std140", what);
+            "on OpenGL, %s needs a buffer with the layout std430 and no row-major matrix", what);
 }
 
 static uint32_t scalar_words(const ir_module *m, const ir_inst *type)

@@ -50,7 +50,12 @@ static uint32_t paired_type(const pairer *p, const ir_inst *type)
     uint32_t *members = arena_new_array(&m->scratch, uint32_t, count);
     for (uint32_t i = 0; i < count; i++)
         members[i] = paired_type(p, ir_part_type(m, type, i));
-    return *made = ir_global(m, SpvOpTypeStruct, 0, (ir_words){members, count});
+    *made = ir_global(m, SpvOpTypeStruct, 0, (ir_words){members, count});
+    for (const ir_inst *note = m->ids.items[type->id].notes; note; note = note->sibling)
+        if (note->op == SpvOpMemberName)
+            ir_insert(m, IR_NAMES, NULL, note->op, 0, 0,
+                      ir_with_string(m, IR_WORDS(*made, note->args[1]), ir_string(note, 2)));
+    return *made;
 }
 
 static uint32_t paired_constant(const pairer *p, const ir_inst *constant)

@@ -19,12 +19,11 @@ void ir_avoid_driver_faults(ir_module *m);
 
 /* paths.c has these three. */
 
-/* ES takes only a constant as the index into an array of bindings, so each element gets a branch.
- */
+/* ES takes only a constant index into an array of bindings, so each element gets a branch. */
 void ir_unroll_binding_arrays(ir_module *m);
 
-/* So does each lane of a 64-bit vector and each column of such a matrix, where NVIDIA's driver 580
- * refuses a varying index or gets it wrong. */
+/* NVIDIA's driver 580 refuses a varying index into a 64-bit vector or matrix, or gets it wrong, so
+ * each lane or column gets a branch. */
 void ir_unroll_wide_indices(ir_module *m);
 
 /* In ES, a variable may both read and write an image only if that has one 32-bit channel. Others

@@ -134,8 +134,7 @@ static bool is_pointer_or_handle(const ir_module *m, const ir_inst *value)
 {
     SpvOp type = ir_def(m, value->type)->op;
     if (type == SpvOpTypePointer)
-        return ir_is_chain(value) || value->op == SpvOpCopyObject ||
-               value->op == SpvOpImageTexelPointer;
+        return ir_is_chain(value) || value->op == SpvOpImageTexelPointer;
     return type == SpvOpTypeImage || type == SpvOpTypeSampler || type == SpvOpTypeSampledImage;
 }
 
@@ -163,13 +162,24 @@ static void note_use(const demoter *d, const ir_inst *variable)
     }
 }
 
+/* SPIRV-Cross does not see that a variable is used through a copy of its pointer. */
+static uint32_t original_of(const ir_module *m, uint32_t id)
+{
+    while (ir_def(m, id)->op == SpvOpCopyObject && ir_type_of(m, id)->op == SpvOpTypePointer)
+        id = ir_def(m, id)->args[0];
+    return id;
+}
+
 static void renew_operands(demoter *d, ir_inst *user)
 {
     ir_module *m = d->m;
     for (uint32_t i = 0; i < user->count; i++) {
-        uint32_t id = user->args[i];
-        ir_inst *value = id < d->count && ir_operand_is_id(m, user, i) ? ir_def(m, id) : NULL;
-        if (!value || !value->type || value->section != IR_CODE || value->op == SpvOpFunction)
+        if (user->args[i] >= d->count || !ir_operand_is_id(m, user, i) || !ir_def(m, user->args[i]))
+            continue;
+        uint32_t id = user->args[i] = original_of(m, user->args[i]);
+        ir_inst *value = ir_def(m, id);
+        if (id >= d->count || !value->type || value->section != IR_CODE ||
+            value->op == SpvOpFunction)
             continue;
         bool is_foreign = d->block->continues && d->facts[id].block != d->block->block &&
                           value->op != SpvOpFunctionParameter;

@@ -28,8 +28,9 @@ static bool compares_signed(const ir_inst *inst)
            inst->op == SpvOpSGreaterThan || inst->op == SpvOpSGreaterThanEqual;
 }
 
-/* The operand that is a constant beside a uniform, or NULL. What is an input elsewhere counts only
- * in a signed comparison: a variable often starts as zero, but seldom as a lone high bit. */
+/* The operand that is a constant beside a uniform, or NULL. A variable that is a constant only at
+ * times is often zero then, which tests the sign in a signed comparison and matters nowhere else.
+ */
 static uint32_t *constant_beside_uniform(const parter *p, const ir_inst *inst)
 {
     for (uint32_t i = 0; i < 2; i++) {

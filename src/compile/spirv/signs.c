@@ -1,8 +1,9 @@
-/* Spells out the sign of an integer, for Mesa's software drivers.
+/* Spells out what concerns the sign of an integer, for Mesa's software drivers.
  *
- * They make it a clamp between -1 and 1, and LLVM 23.1 takes that to equal -1 only if the integer
- * does. It gets comparisons with zero right. Any other clamp is hidden by spelling out every
- * signed minimum and maximum, since the driver may find those bounds where none are written. */
+ * They make sign() a clamp between -1 and 1, and LLVM 23.1 takes that to equal -1 only if the
+ * integer does. It gets comparisons with zero right. Any other clamp is hidden by spelling out
+ * every signed minimum and maximum, since the driver may find those bounds where none are written.
+ */
 #include "compile/spirv/passes.h"
 
 enum { FIRST = 2, SECOND };
