@@ -32,8 +32,8 @@ typedef struct shoal_glsl {
     SHOAL_RESERVED(4);
 } shoal_glsl;
 
-/* Translates a module as the OpenGL back ends do, bounds checks included. `version` is 430 to 460,
- * or 310 or 320 for ES. The result does not depend on the module's lifetime. */
+/* Translates a module as the OpenGL back ends do, with bounds checks and for any driver. `version`
+ * is 430 to 460, or 310 or 320 for ES. The result does not depend on the module's lifetime. */
 SHOAL_API shoal_status shoal_glsl_create(const shoal_module *module, uint32_t version,
                                          shoal_glsl **glsl);
 SHOAL_API void shoal_glsl_destroy(shoal_glsl *glsl);

@@ -304,6 +304,10 @@ TEST(random_declarations_never_crash)
         "=",
         "atomicCounterSubtract(",
         "sampler ",
+        "const ",
+        "abs(",
+        "sign(int64_t(",
+        "1l",
         "\n#pragma x\n",
     };
     uint64_t seed = 11;
