@@ -315,6 +315,18 @@ TEST(a_row_major_matrix_is_copied_and_indexed_as_words)
     shoal_glsl_destroy(glsl);
 }
 
+TEST(precise_arithmetic_keeps_its_rounding)
+{
+    static const char source[] =
+        HEAD("") "buffer B { float a, b, lost, lane, entry; }; void main() {\n"
+                 "    precise float f = a + b - a - b; precise vec2 v = vec2(a) + b - a;\n"
+                 "    precise mat2 m = mat2(a) + mat2(b) - mat2(a); lost = f; lane = v.y; entry = "
+                 "m[1].y; }";
+    shoal_view all = make_view(SHOAL_F32, 5, (float[]){0x1p24F, 1, 9, 9, 9});
+    RUN(make_glsl(source), shoal_arg_view("B", shoal_cast(all, SHOAL_BYTES)));
+    assert_view(all, ((float[]){0x1p24F, 1, -1, 0, 0}), 5 * sizeof(float));
+}
+
 TEST(a_writeonly_buffer_may_be_added_to)
 {
     shoal_view number = U32S(5);
@@ -377,6 +389,7 @@ int main(void)
         DEVICE_TEST(what_is_computed_from_bit_counts_and_unpacked_numbers_has_32_bits),
         DEVICE_TEST(a_std140_buffer_keeps_the_gaps_in_a_matrix_of_two_rows),
         DEVICE_TEST(a_row_major_matrix_is_copied_and_indexed_as_words),
+        DEVICE_TEST(precise_arithmetic_keeps_its_rounding),
         DEVICE_TEST(a_writeonly_buffer_may_be_added_to),
         DEVICE_TEST(a_uniform_block_holds_matrices_of_two_rows_of_doubles),
         DEVICE_TEST(a_struct_is_declared_before_those_that_hold_it),

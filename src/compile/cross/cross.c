@@ -93,6 +93,8 @@ static void prepare(ir_module *m, void *context)
         ir_raise_precision(m);
         ir_unroll_binding_arrays(m);
     }
+    if (job->options->version == 310)
+        ir_hide_precise_results(m);
     ir_demote_values(m);
     ir_unnest_continues(m);
     ir_hoist_counters(m);

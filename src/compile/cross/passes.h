@@ -65,4 +65,7 @@ void ir_simplify_wide_shifts(ir_module *m);
  * more. Each gets a copy, which SPIRV-Cross makes a `highp` variable. */
 void ir_raise_precision(ir_module *m);
 
+/* ES 3.1 has no `precise`, so the driver is kept from seeing how each such result was made. */
+void ir_hide_precise_results(ir_module *m);
+
 #endif
