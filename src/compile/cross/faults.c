@@ -29,18 +29,15 @@ static void expand_quantize(ir_module *m, ir_inst *inst)
 
 /* The driver takes a constant index into a runtime array for its length. It then refuses the
  * greater ones that unrolling makes, and if that length is large it crashes or never ends. */
-static void hide_constant_indices(ir_module *m, ir_inst *chain, const uint8_t *origins,
-                                  uint32_t *group_counts)
+static void hide_constant_indices(ir_module *m, ir_inst *chain, const uint8_t *origins)
 {
     const ir_inst *type = ir_pointee(m, chain->args[0]);
     for (uint32_t *index = chain->args + 1; index < chain->args + chain->count; index++) {
         if (type->op == SpvOpTypeRuntimeArray && origins[*index] & IR_CONSTANT) {
             uint32_t integer = ir_def(m, *index)->type;
-            *index =
-                ir_emit(m, SpvOpIAdd, integer, *index, ir_hidden_zero(m, integer, group_counts));
+            *index = ir_emit(m, SpvOpIAdd, integer, *index, ir_hidden_zero(m, integer));
         }
-        type =
-            ir_part_type(m, type, type->op == SpvOpTypeStruct ? ir_constant_value(m, *index) : 0);
+        type = ir_part_type(m, type, ir_constant_value(m, *index));
     }
 }
 
@@ -103,12 +100,11 @@ static void settle_level(ir_module *m, ir_inst *query)
 }
 
 /* Mesa 22.3 crashes on a factor of 1 or -1. */
-static void hide_constant_factors(ir_module *m, ir_inst *product, const uint8_t *origins,
-                                  uint32_t *group_counts)
+static void hide_constant_factors(ir_module *m, ir_inst *product, const uint8_t *origins)
 {
     for (uint32_t i = 0; i < 2; i++)
         if (origins[product->args[i]] & IR_CONSTANT)
-            product->args[i] = ir_hide(m, product->args[i], group_counts);
+            product->args[i] = ir_hide(m, product->args[i]);
 }
 
 /* Mesa 22.3 scales a double that is zero as if it were a half. */
@@ -119,7 +115,7 @@ static void keep_zero(ir_module *m, ir_inst *scaling)
         return;
     uint32_t value = scaling->args[2], truth = ir_truth_type(m, type->id);
     uint32_t is_zero = ir_emit(m, SpvOpFOrdEqual, truth, value, ir_null(m, type->id));
-    uint32_t scaled = ir_emit_words(m, SpvOpExtInst, type->id, ir_args(scaling));
+    uint32_t scaled = ir_repeat(m, scaling);
     ir_rewrite(m, scaling, SpvOpSelect, IR_WORDS(is_zero, value, scaled));
 }
 
@@ -153,7 +149,6 @@ static void expand_wide_extreme(ir_module *m, ir_inst *inst)
 void ir_avoid_driver_faults(ir_module *m)
 {
     const uint8_t *origins = ir_find_origins(m);
-    uint32_t group_counts = 0;
     ir_for_each (inst, m, IR_CODE) {
         m->cursor = inst;
         if (inst->op == SpvOpQuantizeToF16)
@@ -169,8 +164,8 @@ void ir_avoid_driver_faults(ir_module *m)
         else if (inst->op == SpvOpExtInst)
             expand_wide_extreme(m, inst);
         else if (inst->op == SpvOpUMulExtended || inst->op == SpvOpSMulExtended)
-            hide_constant_factors(m, inst, origins, &group_counts);
+            hide_constant_factors(m, inst, origins);
         else if (ir_is_chain(inst))
-            hide_constant_indices(m, inst, origins, &group_counts);
+            hide_constant_indices(m, inst, origins);
     }
 }

@@ -213,30 +213,28 @@ void ir_raise_precision(ir_module *m)
     }
 }
 
-static uint32_t hide_floats(ir_module *m, uint32_t value, uint32_t *group_counts)
+static uint32_t hide_floats(ir_module *m, uint32_t value)
 {
     const ir_inst *type = ir_type_of(m, value);
     if (type->op != SpvOpTypeMatrix) {
         uint32_t bits = ir_cast(m, ir_vector_type(m, ir_u32_type(m), ir_lanes(type)), value);
-        return ir_cast(m, type->id, ir_hide(m, bits, group_counts));
+        return ir_cast(m, type->id, ir_hide(m, bits));
     }
     uint32_t columns[4], count = (uint32_t)ir_length(m, type);
     for (uint32_t i = 0; i < count; i++)
-        columns[i] = hide_floats(m, ir_emit(m, SpvOpCompositeExtract, type->args[0], value, i),
-                                 group_counts);
+        columns[i] = hide_floats(m, ir_emit(m, SpvOpCompositeExtract, type->args[0], value, i));
     return ir_emit_words(m, SpvOpCompositeConstruct, type->id, (ir_words){columns, count});
 }
 
 void ir_hide_precise_results(ir_module *m)
 {
-    uint32_t group_counts = 0;
     ir_for_each (inst, m, IR_CODE) {
         if (inst->op < SpvOpSNegate || inst->op > SpvOpDot ||
             ir_shoal_type(ir_scalar_type(m, ir_def(m, inst->type))) != SHOAL_F32 ||
             !ir_decoration(m, inst->id, IR_WHOLE, SpvDecorationNoContraction))
             continue;
         m->cursor = inst;
-        uint32_t result = ir_emit_words(m, inst->op, inst->type, ir_args(inst));
-        ir_rewrite(m, inst, SpvOpCopyObject, IR_WORDS(hide_floats(m, result, &group_counts)));
+        uint32_t result = ir_repeat(m, inst);
+        ir_rewrite(m, inst, SpvOpCopyObject, IR_WORDS(hide_floats(m, result)));
     }
 }

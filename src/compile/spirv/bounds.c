@@ -222,7 +222,7 @@ static void guard(ir_module *m, ir_inst *inst, uint32_t condition)
     SpvOp convert = inst->type ? carrier_of(m, ir_def(m, inst->type), &carrier) : SpvOpCopyObject;
     uint32_t zero = inst->type ? zero_of(m, ir_def(m, carrier)) : 0;
     ir_branch branch = ir_if(m, condition);
-    uint32_t value = ir_emit_words(m, inst->op, inst->type, ir_args(inst));
+    uint32_t value = ir_repeat(m, inst);
     if (convert != SpvOpCopyObject)
         value = ir_emit(m, convert, carrier, value);
     value = ir_end_if(m, branch, value, zero);
@@ -234,12 +234,9 @@ static void guard(ir_module *m, ir_inst *inst, uint32_t condition)
 
 static uint32_t select_value(ir_module *m, uint32_t condition, uint32_t value, uint32_t otherwise)
 {
-    const ir_inst *type = ir_type_of(m, value);
-    uint32_t lanes[] = {condition, condition, condition, condition};
-    if (ir_lanes(type) > 1)
-        condition = ir_emit_words(m, SpvOpCompositeConstruct, ir_truth_type(m, type->id),
-                                  (ir_words){lanes, ir_lanes(type)});
-    return ir_emit(m, SpvOpSelect, type->id, condition, value, otherwise);
+    uint32_t type = ir_def(m, value)->type;
+    condition = ir_broadcast(m, ir_truth_type(m, type), condition);
+    return ir_emit(m, SpvOpSelect, type, condition, value, otherwise);
 }
 
 static uint32_t zero_unless(ir_module *m, uint32_t condition, uint32_t value)
@@ -269,7 +266,7 @@ static void check_access(checker *c, ir_inst *inst, uint32_t pointer)
     if (!at.inside)
         return;
     if (is_safe && inst->op == SpvOpLoad && is_selectable(m, ir_def(m, inst->type))) {
-        uint32_t value = ir_emit_words(m, SpvOpLoad, inst->type, ir_args(inst));
+        uint32_t value = ir_repeat(m, inst);
         ir_rewrite(m, inst, SpvOpCopyObject, IR_WORDS(zero_unless(m, at.inside, value)));
     } else {
         guard(m, inst, at.inside);
@@ -304,7 +301,7 @@ static void check_insertion(checker *c, ir_inst *insert)
     args[INDEX] = check_fixed_index(c, &at, ir_type_of(m, args[VECTOR]), args[INDEX]);
     if (!at.inside)
         return;
-    uint32_t changed = ir_emit_words(m, insert->op, insert->type, ir_args(insert));
+    uint32_t changed = ir_repeat(m, insert);
     ir_rewrite(m, insert, SpvOpCopyObject,
                IR_WORDS(select_value(m, at.inside, changed, args[VECTOR])));
 }
@@ -360,7 +357,7 @@ static void check_texel_read(checker *c, ir_inst *read)
     require_texel(m, &at, args[IMAGE], read->op == SpvOpImageFetch ? level : 0, args[COORDINATES],
                   has_offset ? args[OPERANDS + has_level] : 0);
     args[COORDINATES] = zero_unless(m, at.inside, args[COORDINATES]);
-    uint32_t texel = ir_emit_words(m, read->op, read->type, ir_args(read));
+    uint32_t texel = ir_repeat(m, read);
     ir_rewrite(m, read, SpvOpCopyObject, IR_WORDS(zero_unless(m, at.inside, texel)));
 }
 
@@ -369,7 +366,7 @@ static void remake_sampled_image(ir_module *m, ir_inst *user)
 {
     const ir_inst *made = ir_def(m, user->args[0]);
     if (made->op == SpvOpSampledImage)
-        user->args[0] = ir_emit_words(m, SpvOpSampledImage, made->type, ir_args(made));
+        user->args[0] = ir_repeat(m, made);
 }
 
 static void check_instruction(checker *c, ir_inst *inst)

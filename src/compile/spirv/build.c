@@ -157,6 +157,12 @@ uint32_t ir_cast(ir_module *m, uint32_t type, uint32_t value)
     return ir_def(m, value)->type == type ? value : ir_emit(m, SpvOpBitcast, type, value);
 }
 
+uint32_t ir_broadcast(ir_module *m, uint32_t type, uint32_t scalar)
+{
+    ir_words lanes = {(uint32_t[]){scalar, scalar, scalar, scalar}, ir_lanes(ir_def(m, type))};
+    return lanes.count == 1 ? scalar : ir_emit_words(m, SpvOpCompositeConstruct, type, lanes);
+}
+
 uint32_t ir_lane(ir_module *m, uint32_t value, uint32_t lane)
 {
     const ir_inst *type = ir_type_of(m, value);
@@ -179,7 +185,7 @@ void ir_reset_variable(ir_module *m, const ir_inst *variable)
 uint32_t ir_part_pointer(ir_module *m, uint32_t pointer, uint32_t index)
 {
     const ir_inst *part = ir_part_type(m, ir_pointee(m, pointer), ir_constant_value(m, index));
-    uint32_t type = ir_pointer_type(m, ir_type_of(m, pointer)->args[0], part->id);
+    uint32_t type = ir_pointer_type(m, ir_storage_of(m, pointer), part->id);
     return ir_emit(m, SpvOpAccessChain, type, pointer, index);
 }
 

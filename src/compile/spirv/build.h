@@ -44,12 +44,21 @@ void ir_bind(ir_module *m, uint32_t variable, uint32_t binding);
 uint32_t ir_emit_words(ir_module *m, SpvOp op, uint32_t type, ir_words args);
 #define ir_emit(m, op, type, ...) ir_emit_words(m, op, type, IR_WORDS(__VA_ARGS__))
 
+/* The same operation again, under a new id. */
+static inline uint32_t ir_repeat(ir_module *m, const ir_inst *inst)
+{
+    return ir_emit_words(m, inst->op, inst->type, ir_args(inst));
+}
+
 uint32_t ir_glsl_set(ir_module *m);
 #define ir_emit_glsl(m, op, type, ...) \
     ir_emit(m, SpvOpExtInst, type, ir_glsl_set(m), op, __VA_ARGS__)
 
 /* The value's bits as `type`, which it may have already. */
 uint32_t ir_cast(ir_module *m, uint32_t type, uint32_t value);
+
+/* A value of `type` with the scalar in each lane. */
+uint32_t ir_broadcast(ir_module *m, uint32_t type, uint32_t scalar);
 
 /* One component of a vector. A scalar is its own. */
 uint32_t ir_lane(ir_module *m, uint32_t value, uint32_t lane);

@@ -187,7 +187,7 @@ static void renew_operands(demoter *d, ir_inst *user)
             note_use(d, value);
         } else if (is_pointer_or_handle(m, value) && (is_foreign || has_expired(d, id))) {
             m->cursor = user;
-            user->args[i] = ir_emit_words(m, value->op, value->type, ir_args(value));
+            user->args[i] = ir_repeat(m, value);
             renew_operands(d, ir_def(m, user->args[i]));
         } else if (has_expired(d, id)) {
             uint32_t variable = variable_with(d, value);

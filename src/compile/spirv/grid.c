@@ -50,8 +50,7 @@ void ir_split_grid(ir_module *m, const uint32_t group_size[3], uint32_t binding)
     ir_for_each (inst, m, IR_GLOBALS) {
         if (inst->op != SpvOpVariable)
             continue;
-        uint32_t which =
-            ir_decoration_or(m, inst->id, IR_WHOLE, SpvDecorationBuiltIn, SpvBuiltInMax);
+        uint32_t which = ir_built_in(m, inst->id);
         if (which == SpvBuiltInWorkgroupId || which == SpvBuiltInNumWorkgroups ||
             which == SpvBuiltInGlobalInvocationId)
             array_push_in(&m->scratch, &built_ins, inst);
@@ -61,7 +60,7 @@ void ir_split_grid(ir_module *m, const uint32_t group_size[3], uint32_t binding)
     m->cursor = ir_body(ir_entry(m));
     array_for_each (item, &built_ins) {
         ir_inst *variable = *item;
-        uint32_t which = ir_decoration_or(m, variable->id, IR_WHOLE, SpvDecorationBuiltIn, 0);
+        uint32_t which = ir_built_in(m, variable->id);
         uint32_t value =
             whole_grid_value(m, piece, which, ir_pointee(m, variable->id)->id, group_size);
         /* Its name goes too: GLSL reserves it for the real one. */

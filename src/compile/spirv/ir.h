@@ -67,8 +67,9 @@ typedef struct ir_module {
     list sections[IR_SECTION_COUNT];
     ARRAY(ir_id) ids;
     map interned;
-    ir_inst *cursor; /* Code is emitted before this; at the module's end if NULL. */
-    ir_inst *block;  /* The label of the block that the cursor is in, for ir_if(). */
+    ir_inst *cursor;       /* Code is emitted before this; at the module's end if NULL. */
+    ir_inst *block;        /* The label of the block that the cursor is in, for ir_if(). */
+    uint32_t group_counts; /* The variable that ir_hidden_zero() reads, once it has. */
 } ir_module;
 
 typedef void ir_pass(ir_module *m, void *context);
@@ -181,6 +182,12 @@ const char *ir_name(const ir_module *m, uint32_t id, uint32_t member);
 ir_inst *ir_decoration(const ir_module *m, uint32_t id, uint32_t member, SpvDecoration which);
 uint32_t ir_decoration_or(const ir_module *m, uint32_t id, uint32_t member, SpvDecoration which,
                           uint32_t otherwise);
+
+/* SpvBuiltInMax for a variable that is none. */
+static inline SpvBuiltIn ir_built_in(const ir_module *m, uint32_t variable)
+{
+    return ir_decoration_or(m, variable, IR_WHOLE, SpvDecorationBuiltIn, SpvBuiltInMax);
+}
 
 /* What a member's decorations say. */
 typedef struct ir_member {

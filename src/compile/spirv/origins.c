@@ -128,8 +128,7 @@ static bool is_source(ir_module *m, const ir_inst *global, ir_origin origin)
     if (storage == SpvStorageClassUniform)
         return ir_binding_kind(m, global) == SHOAL_BINDING_UNIFORM;
     return storage == SpvStorageClassPushConstant ||
-           ir_decoration_or(m, global->id, IR_WHOLE, SpvDecorationBuiltIn, 0) ==
-               SpvBuiltInNumWorkgroups;
+           ir_built_in(m, global->id) == SpvBuiltInNumWorkgroups;
 }
 
 static void mark(tracer *t, uint32_t id, ir_origin origin)

@@ -128,12 +128,12 @@ const uint8_t *ir_find_origins(ir_module *m);
 /* zeros.c: a zero that the driver works out only if `value` is a constant. */
 uint32_t ir_zero_from(ir_module *m, uint32_t value);
 
-/* A zero of any integer type, which the driver cannot work out but can take out of loops.
- * `group_counts` starts as 0, and is kept for later calls. */
-uint32_t ir_hidden_zero(ir_module *m, uint32_t type, uint32_t *group_counts);
+/* A zero of any integer type, which the driver cannot work out but can take out of loops. Not
+ * before ir_split_grid(), which would change the built-in that it comes from. */
+uint32_t ir_hidden_zero(ir_module *m, uint32_t type);
 
 /* The same integer, made with that zero. */
-uint32_t ir_hide(ir_module *m, uint32_t value, uint32_t *group_counts);
+uint32_t ir_hide(ir_module *m, uint32_t value);
 
 /* For NVIDIA's driver: lone.c, wide.c and products.c. They come last, since they would keep the
  * bounds of indices from being known, and a split grid has a uniform of its own. */

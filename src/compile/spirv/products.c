@@ -12,13 +12,12 @@ typedef struct parter {
     ir_module *m;
     bool has_i64;
     const uint8_t *origins;
-    uint32_t group_counts;
 } parter;
 
 /* A result that is constant stays so, as it must if it is to index an array in registers. */
 static void hide_result(ir_module *m, ir_inst *inst)
 {
-    uint32_t result = ir_emit_words(m, inst->op, inst->type, ir_args(inst));
+    uint32_t result = ir_repeat(m, inst);
     ir_rewrite(m, inst, SpvOpBitwiseXor, IR_WORDS(result, ir_zero_from(m, result)));
 }
 
@@ -44,12 +43,12 @@ static uint32_t *constant_beside_uniform(const parter *p, const ir_inst *inst)
 
 /* The driver multiplies to 64 bits with another instruction, which is as quick. A constant factor
  * is hidden from it in case that is a power of two, since the product would become a shift. */
-static void widen_product(parter *p, ir_inst *inst)
+static void widen_product(const parter *p, ir_inst *inst)
 {
     ir_module *m = p->m;
     uint32_t *factor = constant_beside_uniform(p, inst);
     if (factor)
-        *factor = ir_hide(m, *factor, &p->group_counts);
+        *factor = ir_hide(m, *factor);
 
     const ir_inst *half = ir_type_of(m, inst->args[0]);
     ir_require_capability(m, SpvCapabilityInt64);
@@ -65,14 +64,12 @@ static void widen_product(parter *p, ir_inst *inst)
                IR_WORDS(low, ir_emit(m, convert, half->id, high)));
 }
 
-static void hide_high_half(parter *p, ir_inst *inst)
+static void hide_high_half(ir_module *m, ir_inst *inst)
 {
     enum { HIGH = 1 };
-    ir_module *m = p->m;
-    uint32_t halves = ir_emit_words(m, inst->op, inst->type, ir_args(inst));
+    uint32_t halves = ir_repeat(m, inst);
     uint32_t high = ir_emit(m, SpvOpCompositeExtract, ir_def(m, inst->args[0])->type, halves, HIGH);
-    ir_rewrite(m, inst, SpvOpCompositeInsert,
-               IR_WORDS(ir_hide(m, high, &p->group_counts), halves, HIGH));
+    ir_rewrite(m, inst, SpvOpCompositeInsert, IR_WORDS(ir_hide(m, high), halves, HIGH));
 }
 
 static bool divides_by_shifting(const ir_module *m, const ir_inst *division)
@@ -102,7 +99,7 @@ static bool may_test_sign(const ir_module *m, const ir_inst *inst, uint32_t oper
     return false;
 }
 
-static void part(parter *p, ir_inst *inst)
+static void part(const parter *p, ir_inst *inst)
 {
     ir_module *m = p->m;
     SpvOp op = inst->op;
@@ -110,17 +107,17 @@ static void part(parter *p, ir_inst *inst)
         if (p->has_i64 && ir_scalar_type(m, ir_type_of(m, inst->args[0]))->args[0] == 32)
             widen_product(p, inst);
         else
-            hide_high_half(p, inst);
+            hide_high_half(m, inst);
     } else if (op == SpvOpUDiv || op == SpvOpSDiv) {
         if (p->origins[inst->args[0]] & IR_UNIFORM || !divides_by_shifting(m, inst))
             hide_result(m, inst);
     } else if (op == SpvOpShiftRightLogical || op == SpvOpShiftRightArithmetic) {
         if (p->origins[inst->args[0]] & IR_UNIFORM)
-            inst->args[1] = ir_hide(m, inst->args[1], &p->group_counts);
+            inst->args[1] = ir_hide(m, inst->args[1]);
     } else if (op == SpvOpBitwiseAnd || (op >= SpvOpUGreaterThan && op <= SpvOpSLessThanEqual)) {
         uint32_t *bound = constant_beside_uniform(p, inst);
         if (bound && may_test_sign(m, inst, *bound))
-            *bound = ir_hide(m, *bound, &p->group_counts);
+            *bound = ir_hide(m, *bound);
     }
 }
 

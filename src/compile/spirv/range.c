@@ -37,7 +37,7 @@ static bool is_word(const ir_module *m, uint32_t type)
 static uint64_t built_in_ceiling(const ranger *r, uint32_t variable, uint64_t lane)
 {
     const uint32_t *size = r->group_size;
-    switch (ir_decoration_or(r->m, variable, IR_WHOLE, SpvDecorationBuiltIn, SpvBuiltInMax)) {
+    switch (ir_built_in(r->m, variable)) {
     case SpvBuiltInLocalInvocationId:
         return (lane < 3 ? size[lane] : max_u64(size[0], max_u64(size[1], size[2]))) - 1;
     case SpvBuiltInLocalInvocationIndex:

@@ -40,7 +40,7 @@ static void spell_out_widening(ir_module *m, ir_inst *inst)
         !ir_is_wide(m, ir_def(m, type)))
         return;
     uint32_t count = ir_splat(m, ir_def(m, inst->args[0])->type, 32);
-    uint32_t wide = ir_emit_words(m, inst->op, type, ir_args(inst));
+    uint32_t wide = ir_repeat(m, inst);
     ir_rewrite(m, inst, SpvOpShiftRightArithmetic,
                IR_WORDS(ir_emit(m, SpvOpShiftLeftLogical, type, wide, count), count));
 }

@@ -36,7 +36,6 @@ void ir_guard_wide_arithmetic(ir_module *m)
     if (!ir_has_capability(m, SpvCapabilityInt64))
         return;
     const uint8_t *origins = ir_find_origins(m);
-    uint32_t group_counts = 0;
     ir_for_each (inst, m, IR_CODE) {
         uint32_t count = inst->type && ir_is_wide(m, ir_def(m, inst->type)) ? inst->count : 0;
         uint32_t operand = 0;
@@ -44,6 +43,6 @@ void ir_guard_wide_arithmetic(ir_module *m)
             operand++;
         m->cursor = inst;
         if (operand < count)
-            inst->args[operand] = ir_hide(m, inst->args[operand], &group_counts);
+            inst->args[operand] = ir_hide(m, inst->args[operand]);
     }
 }

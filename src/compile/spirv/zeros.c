@@ -14,29 +14,26 @@ uint32_t ir_zero_from(ir_module *m, uint32_t value)
 static uint32_t group_counts_variable(ir_module *m)
 {
     ir_for_each (inst, m, IR_GLOBALS)
-        if (inst->op == SpvOpVariable &&
-            ir_decoration_or(m, inst->id, IR_WHOLE, SpvDecorationBuiltIn, 0) ==
-                SpvBuiltInNumWorkgroups)
+        if (inst->op == SpvOpVariable && ir_built_in(m, inst->id) == SpvBuiltInNumWorkgroups)
             return inst->id;
     uint32_t variable = ir_variable(m, SpvStorageClassInput, ir_vector_type(m, ir_u32_type(m), 3));
     ir_decorate(m, variable, IR_WHOLE, SpvDecorationBuiltIn, IR_WORDS(SpvBuiltInNumWorkgroups));
     return variable;
 }
 
-uint32_t ir_hidden_zero(ir_module *m, uint32_t type, uint32_t *group_counts)
+uint32_t ir_hidden_zero(ir_module *m, uint32_t type)
 {
-    if (!*group_counts)
-        *group_counts = group_counts_variable(m);
+    if (!m->group_counts)
+        m->group_counts = group_counts_variable(m);
     const ir_inst *scalar = ir_scalar_type(m, ir_def(m, type));
-    uint32_t zero = ir_zero_from(m, ir_lane(m, ir_load(m, *group_counts), 0));
+    uint32_t zero = ir_zero_from(m, ir_lane(m, ir_load(m, m->group_counts), 0));
     zero = scalar->args[0] == 32 ? ir_cast(m, scalar->id, zero)
                                  : ir_emit(m, SpvOpSConvert, scalar->id, zero);
-    ir_words lanes = {(uint32_t[]){zero, zero, zero, zero}, ir_lanes(ir_def(m, type))};
-    return lanes.count == 1 ? zero : ir_emit_words(m, SpvOpCompositeConstruct, type, lanes);
+    return ir_broadcast(m, type, zero);
 }
 
-uint32_t ir_hide(ir_module *m, uint32_t value, uint32_t *group_counts)
+uint32_t ir_hide(ir_module *m, uint32_t value)
 {
     uint32_t type = ir_def(m, value)->type;
-    return ir_emit(m, SpvOpBitwiseXor, type, value, ir_hidden_zero(m, type, group_counts));
+    return ir_emit(m, SpvOpBitwiseXor, type, value, ir_hidden_zero(m, type));
 }
